@@ -1,9 +1,9 @@
 """The one internal form of X: windows, the row that owns each, and that row's metadata."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
@@ -19,18 +19,32 @@ R = TypeVar("R")
 # Small enough to stay in cache between passes, large enough to hide the cost of a Python call.
 CHUNK_SAMPLES = 2**17
 POOLS = {"mean": np.add, "max": np.maximum, "min": np.minimum}
-# glibc returns a chunk's temporaries to the system after every chunk, and faults them in again,
-# until a larger block has been freed once. That made spectra four times slower. No page is touched.
-_REUSED_SAMPLES = 16 * CHUNK_SAMPLES
-np.empty(_REUSED_SAMPLES)
+_LONGEST_PAIRED = 2**19
+_LEAST_RESERVED_BYTES, _MOST_RESERVED_BYTES = 2**20, 2**24
 
 _SUM = {2: "ab->", 3: "abc->", 4: "abcd->"}
 
 
 def chunk_capacity(samples: int, for_fft: bool) -> int:
-    """Windows in a chunk. SciPy's FFT vectorises across signals, so it gets two if they fit."""
-    least = 2 if for_fft and 4 * samples <= _REUSED_SAMPLES else 1
-    return max(1, least, CHUNK_SAMPLES // samples)
+    """Windows in a chunk. SciPy's FFT does two signals in 1.2 times the time of one."""
+    least = 2 if for_fft and samples <= _LONGEST_PAIRED else 1
+    return max(least, CHUNK_SAMPLES // samples)
+
+
+def expect_temporaries(samples: np.ndarray) -> None:
+    """Before work on many samples, take and free once the memory that its temporaries will need.
+
+    glibc keeps freed memory only up to twice the largest block freed so far. Beyond that, every
+    chunk faults its pages in anew, which makes a spectrum three times slower. Buffers of our own
+    cannot help: most of this memory is taken inside SciPy's FFT or an estimator's hook.
+    """
+    if (size := 8 * samples.nbytes) >= _LEAST_RESERVED_BYTES:
+        _take_and_free(min(1 << (size - 1).bit_length(), _MOST_RESERVED_BYTES))
+
+
+@cache
+def _take_and_free(size: int) -> None:
+    np.empty(size, np.uint8)  # no page is touched
 
 
 class Run(NamedTuple):
@@ -191,9 +205,28 @@ class Batch:
 
         Rows are (channels, time), or (channels, segments, time) where they were segmented.
         """
+        return self._rows_of(replace(self, runs=[run]).stack(function, n_jobs) for run in self.runs)
+
+    def fill_signals(
+        self,
+        function: Callable[[Windows, np.ndarray], object],
+        channels: int,
+        n_jobs: int | None = None,
+    ) -> np.ndarray | list[np.ndarray]:
+        """As :meth:`map_signals`, with no copy: the function fills signals as long as X's."""
+
+        def fill(run: Run) -> np.ndarray:
+            out = np.empty((len(run.rows) * run.segments, channels, run.length), self.dtype)
+            part = replace(self, runs=[run])
+            for _ in part.map(lambda chunk: function(chunk, out[chunk.positions]), n_jobs):
+                pass
+            return out
+
+        return self._rows_of(map(fill, self.runs))
+
+    def _rows_of(self, windows_by_run: Iterable[np.ndarray]) -> np.ndarray | list[np.ndarray]:
         results = []
-        for run in self.runs:
-            signals = replace(self, runs=[run]).stack(function, n_jobs)
+        for run, signals in zip(self.runs, windows_by_run, strict=True):
             if run.rows[0].ndim == 3:
                 signals = signals.reshape(len(run.rows), -1, *signals.shape[1:]).swapaxes(1, 2)
             results.append(signals)
@@ -225,9 +258,10 @@ class Batch:
         run = piece.run
         samples = np.ascontiguousarray(piece.samples, self.dtype)
         self._check_finite(samples, piece)
+        expect_temporaries(samples)
         owners = slice(run.start + piece.rows.start, run.start + piece.rows.stop)
         samples = samples.reshape(-1, run.channels, run.length)
-        samples.flags.writeable = False  # it may be the caller's own array
+        samples.setflags(write=False)  # it may be the caller's own array
         return Windows(samples, run.fs or self.fs, owners, piece.segments, piece.windows, self)
 
     def _check_finite(self, samples: np.ndarray, piece: _Piece) -> None:

@@ -1,7 +1,6 @@
 """Amplitude spectra as a transformer."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -73,7 +72,7 @@ class FFTTransformer(FeatureTransformer):
         return amplitude_spectrum(windows.samples)
 
     def _transform(self, batch: Batch) -> Any:
-        batch = replace(batch, for_fft=True)
+        batch.for_fft = True
         if self.output == "features":
             return super()._transform(batch)
         spectra = batch.map_signals(self.window_features, self.n_jobs)

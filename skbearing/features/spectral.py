@@ -1,7 +1,6 @@
 """Descriptors of the power spectrum as a transformer."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -70,7 +69,8 @@ class SpectralFeatures(FeatureTransformer):
         return [column for name in names for column in (bands if name == "band_powers" else [name])]
 
     def _transform(self, batch: Batch) -> Any:
-        return super()._transform(replace(batch, for_fft=True))
+        batch.for_fft = True
+        return super()._transform(batch)
 
     def window_features(self, windows: Windows) -> np.ndarray:
         return spectral_features(windows.samples, self.fs_ or 1.0, self.features, self.n_bands)

@@ -1,26 +1,39 @@
 """How every numba kernel is compiled, and how arrays reach one."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numba
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skbearing.core.batch import chunk_capacity
+from skbearing.core.batch import chunk_capacity, expect_temporaries
 from skbearing.core.recording import float_dtype
+from skbearing.signal._kernel_cache import KernelCache
 
-# Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning.
-_FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+_OPTIONS: dict[str, Any] = {
+    # Sums may be reordered, so that loops vectorise. NaN and infinity keep their meaning.
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    "error_model": "numpy",
+    "nogil": True,
+    "no_cfunc_wrapper": True,
+}
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compile on first use, cache on disk, and release the GIL while running."""
-    options: dict[str, Any] = {"nogil": True, "fastmath": _FAST_MATH, "error_model": "numpy"}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # neither the install nor the user's cache folder is writable
-        return numba.njit(**options)(function)
+    """Compile on first use, cache on disk, and release the GIL while running.
+
+    A first run pays for the compiling, so a kernel is plain loops over arrays that its caller
+    allocated. One ``a[:] = b`` or ``np.argsort`` takes longer to compile than ten such kernels.
+    """
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = KernelCache(dispatcher)
+    return dispatcher
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark a small helper of kernels, which is compiled into each and never on its own."""
+    return numba.njit(inline="always", **_OPTIONS)(function)
 
 
 def as_signals(x: ArrayLike) -> tuple[np.ndarray, tuple[int, ...]]:
@@ -32,17 +45,18 @@ def as_signals(x: ArrayLike) -> tuple[np.ndarray, tuple[int, ...]]:
     if array.ndim == 0 or array.shape[-1] == 0:
         raise ValueError(f"x must have at least one sample on its last axis, got {array.shape}.")
     signals = np.ascontiguousarray(array, float_dtype(array.dtype)).reshape(-1, array.shape[-1])
-    signals.flags.writeable = False
+    signals.setflags(write=False)
     if (row := _first_not_finite(signals)) >= 0:
         place = "".join(f"[{index}]" for index in np.unravel_index(row, array.shape[:-1]))
         raise ValueError(f"x{place} holds NaN or infinity.")
+    expect_temporaries(signals)
     return signals, array.shape[:-1]
 
 
-def blocks(signals: np.ndarray) -> Iterator[slice]:
+def blocks(signals: np.ndarray) -> Iterable[slice]:
     """Rows in portions whose spectra stay in cache."""
-    step = chunk_capacity(signals.shape[1], for_fft=True)
-    return (slice(start, start + step) for start in range(0, len(signals), step))
+    count, step = len(signals), chunk_capacity(signals.shape[1], for_fft=True)
+    return map(slice, range(0, count, step), range(step, count + step, step))
 
 
 @kernel
