@@ -9,6 +9,7 @@ from scipy import fft
 from skbearing.core._checks import check_positive
 from skbearing.core._public import public
 from skbearing.signal._demodulation import centred
+from skbearing.signal._halved_fft import irfft, rfft
 from skbearing.signal._kernel import kernel
 
 
@@ -50,10 +51,10 @@ def envelope_spectrum(
     signals, scales, axes = centred(x)
     length = signals.shape[1]
     padded = fft.next_fast_len(length, real=True)
-    spectrum = fft.rfft(signals, padded)
+    spectrum = rfft(signals, padded)
     if band is None:
         spectrum *= -1j  # the Hilbert transform; irfft drops what this leaves at 0 and fs / 2
-        envelope = fft.irfft(spectrum, padded, overwrite_x=True)
+        envelope = irfft(spectrum, padded)
         _magnitude(signals, envelope)
         n_bins = padded // 2 + 1
     else:
@@ -64,12 +65,13 @@ def envelope_spectrum(
         analytic = fft.ifft(spectrum[:, first : last + 1], size, overwrite_x=True)
         envelope = np.abs(analytic)
         scales = scales * (2 * size / padded)
+    del signals, spectrum  # their memory serves the next FFT
     if squared:
         envelope *= envelope
     filled = max(1, round(envelope.shape[1] * length / padded))
     envelope[:, :filled] -= envelope[:, :filled].mean(axis=1, keepdims=True)
     envelope[:, filled:] = 0
-    amplitudes = np.abs(fft.rfft(envelope)[:, :n_bins])
+    amplitudes = np.abs(rfft(envelope, envelope.shape[1])[:, :n_bins])
     amplitudes *= scales ** (2 if squared else 1) * (2 / filled)
     return np.arange(n_bins) * (fs / padded), amplitudes.reshape(*axes, n_bins)
 
@@ -79,7 +81,8 @@ def _magnitude(real: np.ndarray, imaginary: np.ndarray) -> None:
     """Overwrite the imaginary part with the magnitude."""
     for row in range(len(real)):
         for i in range(real.shape[1]):
-            imaginary[row, i] = np.sqrt(real[row, i] ** 2 + imaginary[row, i] ** 2)
+            a, b = real[row, i], imaginary[row, i]
+            imaginary[row, i] = math.sqrt(a * a + b * b)
 
 
 def _band_bins(band: tuple[float, float], fs: float, length: int) -> tuple[int, int]:
@@ -118,19 +121,22 @@ def prewhiten(x: ArrayLike) -> np.ndarray:
     0.0
     """
     signals, _, axes = centred(x)
-    spectrum = fft.rfft(signals)
+    spectrum = rfft(signals, signals.shape[1])
     keep_phase(spectrum)
-    return fft.irfft(spectrum, signals.shape[1], overwrite_x=True).reshape(*axes, -1)
+    return irfft(spectrum, signals.shape[1]).reshape(*axes, -1)
+
+
+def keep_phase(spectra: np.ndarray) -> None:
+    """Set the mean to 0 and every other non-zero coefficient's magnitude to 1, in place."""
+    _normalise_pairs(spectra.view(spectra.real.dtype))
 
 
 @kernel
-def keep_phase(spectra: np.ndarray) -> None:
-    """Set the mean to 0 and every other non-zero coefficient's magnitude to 1, in place."""
-    for row in range(len(spectra)):
-        parts = spectra[row].view(spectra.real.dtype)
-        for i in range(len(parts) // 2):
-            magnitude = np.sqrt(parts[2 * i] ** 2 + parts[2 * i + 1] ** 2)
+def _normalise_pairs(parts: np.ndarray) -> None:
+    for row in range(len(parts)):
+        parts[row, 0] = parts[row, 1] = 0
+        for i in range(parts.shape[1] // 2):
+            a, b = parts[row, 2 * i], parts[row, 2 * i + 1]
+            magnitude = math.sqrt(a * a + b * b)
             gain = np.reciprocal(magnitude) if magnitude > 0 else magnitude
-            parts[2 * i] *= gain
-            parts[2 * i + 1] *= gain
-        spectra[row, 0] = 0
+            parts[row, 2 * i], parts[row, 2 * i + 1] = a * gain, b * gain

@@ -1,6 +1,7 @@
 """Resampling from equal steps of time to equal steps of shaft angle."""
 
 import math
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,7 @@ from scipy.interpolate import CubicSpline
 from skbearing.core._checks import check_count, check_positive
 from skbearing.core._public import public
 from skbearing.signal._kernel import as_signals, kernel
+from skbearing.signal._vector_math import larger
 
 _LOBES = 8  # of the interpolating sinc, on each side
 _PHASES = 512  # table entries in each lobe
@@ -117,7 +119,8 @@ def _edges(tacho: ArrayLike, length: int) -> np.ndarray:
     signal = np.asarray(tacho, np.float64)
     if signal.shape != (length,) or not np.isfinite(signal).all():
         raise ValueError(f"tacho must hold {length} finite samples, as x does; got {signal.shape}.")
-    return _check_pulses(_rising_edges(signal, signal.min(), signal.max()))
+    edges = np.empty(length // 2)
+    return _check_pulses(edges[: _rising_edges(signal, signal.min(), signal.max(), edges)])
 
 
 def _check_pulses(samples: np.ndarray) -> np.ndarray:
@@ -134,65 +137,70 @@ def _check_pulses(samples: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _rising_edges(signal: np.ndarray, low: float, high: float) -> np.ndarray:
-    """Where the signal rises through its middle, once for each swing from low to high."""
+def _rising_edges(signal: np.ndarray, low: float, high: float, edges: np.ndarray) -> int:
+    """Note and count where the signal rises through its middle, once a swing from low to high."""
     middle, margin = (low + high) / 2, (high - low) / 8
-    edges, armed, crossing = [], False, 0.0
+    count, armed, crossing = 0, False, 0.0
     for i in range(1, len(signal)):
         armed = armed or signal[i - 1] < middle - margin
         if signal[i - 1] < middle <= signal[i]:
             crossing = i - (signal[i] - middle) / (signal[i] - signal[i - 1])
         if armed and signal[i] > middle + margin:
-            edges.append(crossing)
-            armed = False
-    return np.array(edges)
+            edges[count] = crossing
+            count, armed = count + 1, False
+    return count
 
 
-def _sinc_table() -> np.ndarray:
+@cache
+def _sinc_table(dtype: np.dtype) -> np.ndarray:
     """Weights (phases, taps) of the samples around a position that lies a phase past one."""
     distance = np.arange(1 - _LOBES, _LOBES + 1) - np.arange(_PHASES + 1)[:, None] / _PHASES
     weights = np.sinc(distance) * np.i0(6 * np.sqrt(1 - (distance / _LOBES) ** 2))
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
-_TABLE = _sinc_table()
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(dtype)
 
 
 def interpolate(signals: np.ndarray, positions: np.ndarray) -> np.ndarray:
     """Band-limited values of signals (signals, time) at rising, fractional sample positions."""
-    return _interpolate(signals, positions, _TABLE.astype(signals.dtype))
-
-
-@kernel
-def _interpolate(signals: np.ndarray, positions: np.ndarray, table: np.ndarray) -> np.ndarray:
     result = np.empty((len(signals), len(positions)), signals.dtype)
-    length = signals.shape[1]
-    for i in range(len(positions)):
-        position, whole = positions[i], int(positions[i])
-        stride = abs(position - positions[i - 1 if i else min(1, len(positions) - 1)])
-        if stride < 1.05 and _LOBES <= whole < length - _LOBES:
-            first, weights = whole + 1 - _LOBES, table[int((position - whole) * _PHASES + 0.5)]
-        else:
-            first, weights = _stretched_sinc(position, max(stride, 1.0), length, table)
-        for row in range(len(signals)):
-            near = signals[row, first : first + len(weights)]
-            value = near[0] * weights[0]
-            for tap in range(1, len(near)):
-                value += near[tap] * weights[tap]
-            result[row, i] = value
+    stretched = np.empty(signals.shape[1], signals.dtype)
+    _interpolate(signals, positions, _sinc_table(signals.dtype), stretched, result)
     return result
 
 
 @kernel
-def _stretched_sinc(
-    position: float, stride: float, length: int, table: np.ndarray
-) -> tuple[int, np.ndarray]:
-    """The first sample and the weights of a sinc widened to low-pass, and cut off at the ends."""
-    first = max(0, math.floor(position - _LOBES * stride) + 1)
-    weights = np.zeros(min(length, math.ceil(position + _LOBES * stride)) - first, table.dtype)
-    for tap in range(len(weights)):
-        lobe, phase = divmod(int(abs(first + tap - position) / stride * _PHASES + 0.5), _PHASES)
-        if lobe < _LOBES:
-            weights[tap] = table[phase, _LOBES - 1 - lobe]
-    weights /= weights.sum()
-    return first, weights
+def _interpolate(
+    signals: np.ndarray,
+    positions: np.ndarray,
+    table: np.ndarray,
+    stretched: np.ndarray,
+    out: np.ndarray,
+) -> None:
+    length = signals.shape[1]
+    for i in range(len(positions)):
+        position, whole = positions[i], np.int64(positions[i])
+        stride = abs(position - positions[i - 1 if i else 1 % len(positions)])
+        if stride < 1.05 and _LOBES <= whole < length - _LOBES:
+            first, phase = (
+                np.uint64(whole + 1 - _LOBES),
+                np.uint64((position - whole) * _PHASES + 0.5),
+            )
+            for row in range(len(signals)):
+                value = signals.dtype.type(0)
+                for tap in range(np.uint64(table.shape[1])):
+                    value += signals[row, first + tap] * table[phase, tap]
+                out[row, i] = value
+            continue
+        # The sinc is widened to low-pass, and cut off at the ends.
+        stride = larger(stride, 1.0)
+        start = math.floor(larger(position - _LOBES * stride + 1, 0.0))
+        count, total = min(length, math.ceil(position + _LOBES * stride)) - start, 0.0
+        for k in range(count):
+            distance = np.int64(abs(start + k - position) / stride * _PHASES + 0.5)
+            lobe, rest = divmod(distance, _PHASES)
+            stretched[k] = table[rest, _LOBES - 1 - lobe] if lobe < _LOBES else 0.0
+            total += stretched[k]
+        for row in range(len(signals)):
+            near, value = signals[row, start:], signals.dtype.type(0)
+            for k in range(count):
+                value += near[k] * stretched[k]
+            out[row, i] = value / total

@@ -65,14 +65,22 @@ def resample(x: ArrayLike, source_fs: float, fs: float) -> np.ndarray:
     if up == down:
         return signals.reshape(*leading, -1).copy()
     out = np.empty((len(signals), -(-signals.shape[1] * up // down)), signals.dtype)
-    _filter(signals, _filter_bank(up, down, signals.dtype), down, out)
+    bank = _filter_bank(up, down, signals.dtype)
+    padded = np.zeros(signals.shape[1] + 2 * bank.shape[1], signals.dtype)
+    _filter(signals, bank, down, _HALF_WIDTH * max(up, down), padded, out)
     return out.reshape(*leading, out.shape[1])
 
 
 @kernel
-def _filter(signals: np.ndarray, bank: np.ndarray, down: int, out: np.ndarray) -> None:
+def _filter(
+    signals: np.ndarray,
+    bank: np.ndarray,
+    down: int,
+    delay: int,
+    padded: np.ndarray,
+    out: np.ndarray,
+) -> None:
     up, width = bank.shape
-    padded = np.zeros(signals.shape[1] + 2 * width, signals.dtype)
     inner = padded[width - 1 :]
     whole, rest = divmod(down, up)
     for row in range(len(signals)):
@@ -82,7 +90,7 @@ def _filter(signals: np.ndarray, bank: np.ndarray, down: int, out: np.ndarray) -
         mean = signals.dtype.type(total / len(x))
         for i in range(len(x)):
             inner[i] = x[i] - mean
-        start, phase = divmod(_HALF_WIDTH * max(up, down), up)
+        start, phase = divmod(delay, up)
         for step in range(out.shape[1]):
             taps, window = bank[phase], padded[start:]
             value = signals.dtype.type(0)

@@ -1,5 +1,6 @@
 """Amplitude spectra, and descriptors of the periodogram."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -77,20 +78,19 @@ def spectral_features(
     signals, leading = as_signals(x)
     values = np.zeros((len(signals), _N_SCALARS + n_bands), signals.dtype)
     with_logs = "entropy" in names or "flatness" in names
-    fs = check_positive("fs", fs)
+    fs, length = check_positive("fs", fs), signals.shape[1]
     for rows in blocks(signals):
-        _describe(centred_fft(signals[rows]), signals.shape[1], fs, with_logs, values[rows])
+        parts = fft.rfft(without_offset(signals[rows])).view(signals.dtype)
+        power = np.empty((len(parts) if with_logs or n_bands else 1, length // 2 + 1))
+        _describe(parts, length, fs, power, values[rows])
+        if with_logs or n_bands:
+            _describe_further(power, length, with_logs, values[rows])
     columns = [
         DESCRIPTORS.index(name) + band
         for name in names
         for band in range(n_bands if name == "band_powers" else 1)
     ]
     return values.take(columns, 1).reshape(*leading, len(columns))
-
-
-def centred_fft(signals: np.ndarray) -> np.ndarray:
-    """Real and imaginary parts in turn, free of an offset's rounding. Bin 0 is meaningless."""
-    return fft.rfft(without_offset(signals), overwrite_x=True).view(signals.dtype)
 
 
 def without_offset(signals: np.ndarray) -> np.ndarray:
@@ -113,66 +113,72 @@ def _amplitudes(parts: np.ndarray, length: int, out: np.ndarray) -> None:
     for row in range(len(parts)):
         for k in range(out.shape[1]):
             real, imaginary = np.float64(parts[row, 2 * k]), np.float64(parts[row, 2 * k + 1])
-            out[row, k] = np.sqrt(real * real + imaginary * imaginary) * (2.0 / length)
+            out[row, k] = math.sqrt(real * real + imaginary * imaginary) * (2.0 / length)
         out[row, 0] /= 2
         if length % 2 == 0:
             out[row, -1] /= 2
 
 
 @kernel
-def fill_periodogram(parts: np.ndarray, length: int, power: np.ndarray) -> None:
-    """Each bin's share of the variance, from one row of :func:`centred_fft`."""
-    scale = 2.0 / length / length
-    for k in range(len(power)):
-        real, imaginary = np.float64(parts[2 * k]), np.float64(parts[2 * k + 1])
-        power[k] = (real * real + imaginary * imaginary) * scale
-    power[0] = 0.0
-    if length % 2 == 0:
-        power[-1] /= 2
+def _describe(
+    parts: np.ndarray, length: int, fs: float, powers: np.ndarray, out: np.ndarray
+) -> None:
+    """From real and imaginary parts in turn, fill the columns up to the spread.
 
-
-@kernel
-def _describe(parts: np.ndarray, length: int, fs: float, with_logs: bool, out: np.ndarray) -> None:
-    n_bins = length // 2 + 1
-    n_bands = out.shape[1] - _N_SCALARS
-    power = np.empty(n_bins)
-    bins = np.arange(np.float64(n_bins))
+    ``powers`` gets each bin's share of the variance, and may have one row for all.
+    """
+    n_kept, n_bins = powers.shape
+    scale, resolution = 2.0 / length / length, fs / length
     for row in range(len(parts)):
-        fill_periodogram(parts[row], length, power)
-        total = first_moment = highest = 0.0
+        part, power, values = parts[row], powers[row % n_kept], out[row]
+        total = first_moment = highest = place = 0.0
         for k in range(n_bins):
-            total += power[k]
-            first_moment += power[k] * bins[k]
-            highest = larger(highest, power[k])
+            real, imaginary = np.float64(part[2 * k]), np.float64(part[2 * k + 1])
+            # Every bin has a mirror image but that at half the rate, and the mean is left out.
+            weight = 0.5 * scale if 2.0 * place == length else scale
+            power[k] = share = (real * real + imaginary * imaginary) * weight if place else 0.0
+            total += share
+            first_moment += share * place
+            highest = larger(highest, share)
+            place += 1.0
         if total == 0.0:
             continue
         centroid = first_moment / total
-        m2 = m4 = 0.0
-        peak = n_bins
+        m2 = m4 = place = 0.0
+        negated_peak = -1.0 * n_bins
         for k in range(n_bins):
-            square = (bins[k] - centroid) * (bins[k] - centroid)
-            m2 += square * power[k]
-            m4 += square * square * power[k]
-            peak = min(peak, k if power[k] == highest else n_bins)
-        m2, m4 = m2 / total, m4 / total
-        harmonics = 0.0
+            share, square = power[k], (place - centroid) * (place - centroid)
+            m2 += square * share
+            m4 += square * square * share
+            negated_peak = larger(negated_peak, -place if share == highest else -1.0 * n_bins)
+            place += 1.0
+        m2, peak, harmonics = m2 / total, np.int64(-negated_peak), 0.0
         for k in range(2 * peak, n_bins, peak):
             harmonics += power[k]
-        # All power in one bin leaves only rounding in the moments.
-        out[row, 0] = m4 / (m2 * m2) if m2 > 1e-12 else 0.0
-        out[row, 1] = peak * fs / length
-        out[row, 2] = np.sqrt(harmonics / highest)
-        out[row, 3] = centroid * fs / length
-        out[row, 4] = np.sqrt(m2) * fs / length
-        if with_logs:
-            logs = weighted_logs = 0.0
-            for k in range(1, n_bins):
-                logarithm = log(power[k])
-                logs += logarithm
-                weighted_logs += power[k] * logarithm
-            out[row, 5] = evenness(weighted_logs, total, n_bins - 1)
-            out[row, 6] = np.exp(logs / (n_bins - 1)) / (total / (n_bins - 1))
+        if m2 > 1e-12:  # all power in one bin leaves only rounding in the moments
+            values[0] = m4 / total / (m2 * m2)
+        values[1], values[2] = peak * resolution, math.sqrt(harmonics / highest)
+        values[3], values[4] = centroid * resolution, math.sqrt(m2) * resolution
+
+
+@kernel
+def _describe_further(powers: np.ndarray, length: int, with_logs: bool, out: np.ndarray) -> None:
+    """Fill the entropy, the flatness and the bands."""
+    n_bands, count = out.shape[1] - _N_SCALARS, powers.shape[1] - 1
+    for row in range(len(powers)):
+        power = powers[row, 1:]
+        total = logs = weighted_logs = 0.0
+        for k in range(count * with_logs):
+            logarithm = log(power[k])
+            total += power[k]
+            logs += logarithm
+            weighted_logs += power[k] * logarithm
+        if total > 0.0:
+            out[row, 5] = evenness(weighted_logs, total, count)
+            out[row, 6] = math.exp(logs / count) / (total / count)
         for band in range(n_bands):
-            start = band * length // (2 * n_bands) + 1
-            stop = (band + 1) * length // (2 * n_bands) + 1
-            out[row, _N_SCALARS + band] = power[start:stop].sum()
+            bins = power[band * length // (2 * n_bands) : (band + 1) * length // (2 * n_bands)]
+            variance = 0.0
+            for k in range(len(bins)):
+                variance += bins[k]
+            out[row, _N_SCALARS + band] = variance

@@ -1,5 +1,6 @@
 """Time-domain statistics."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -43,62 +44,62 @@ def statistics(x: ArrayLike, features: Sequence[str] | None = None) -> np.ndarra
     """
     names = check_names("features", features, STATISTICS, DEFAULT_STATISTICS)
     signals, leading = as_signals(x)
-    values = np.empty((len(signals), len(STATISTICS)), signals.dtype)
-    _statistics(signals, "clearance_factor" in names, values)
+    values = np.zeros((len(signals), len(STATISTICS)), signals.dtype)
+    _statistics(signals, values)
+    if "clearance_factor" in names:
+        _clearance(signals, values)
     return values.take([STATISTICS.index(name) for name in names], 1).reshape(*leading, len(names))
 
 
 @kernel
-def _ratio(numerator: float, denominator: float) -> float:
-    return 0.0 if denominator == 0.0 else numerator / denominator
+def _statistics(signals: np.ndarray, out: np.ndarray) -> None:
+    """All but the clearance factor. A ratio with nothing to divide by is left at 0."""
+    n_rows, n = signals.shape
+    for row in range(n_rows):
+        x, values = signals[row], out[row]
+        highest = x[0]
+        negated_lowest = -highest
+        total = magnitude = 0.0
+        for i in range(n):
+            sample = x[i]
+            highest = larger(highest, sample)
+            negated_lowest = larger(negated_lowest, -sample)
+            total += sample
+            magnitude += abs(sample)
+        top, peak, magnitude = np.float64(highest), larger(highest, negated_lowest), magnitude / n
+        mean, span, std = top, top + negated_lowest, 0.0
+        if span > 0.0:
+            # Moments about the mean, in units of the range: safe at any offset and scale.
+            mean, scale = total / n, 1.0 / span
+            m1 = m2 = m3 = m4 = 0.0
+            for i in range(n):
+                deviation = (x[i] - mean) * scale
+                square = deviation * deviation
+                m1 += deviation
+                m2 += square
+                m3 += square * deviation
+                m4 += square * square
+            m1 /= n  # the rounding of the mean, which matters under a huge offset
+            variance = m2 / n - m1 * m1
+            spread = math.sqrt(variance)
+            std = spread * span
+            values[5] = (m3 - 3.0 * m1 * m2) / (n * variance * spread)
+            values[6] = (m4 - m1 * (4.0 * m3 - 6.0 * m1 * m2)) / (n * variance * variance)
+        rms = math.hypot(mean, std)
+        values[0], values[1], values[2] = top, -negated_lowest, mean
+        values[3], values[4], values[9] = std, rms, span
+        if magnitude > 0.0:
+            values[7], values[8], values[10] = peak / rms, rms / magnitude, peak / magnitude
+            values[12] = top / rms
+            values[13] = rms / math.copysign(larger(abs(mean), 1e-12 * rms), mean)
 
 
 @kernel
-def _statistics(signals: np.ndarray, with_clearance: bool, out: np.ndarray) -> None:
-    n = signals.shape[1]
-    for row in range(len(signals)):
-        x = signals[row]
-        highest, negated_lowest = x[0], -x[0]
-        total = magnitude = 0.0
-        for i in range(n):
-            highest = larger(highest, x[i])
-            negated_lowest = larger(negated_lowest, -x[i])
-            total += x[i]
-            magnitude += abs(x[i])
-        top, bottom = np.float64(highest), -np.float64(negated_lowest)
-        # Moments about the mean, in units of the range: safe at any offset and scale.
-        span = top - bottom
-        mean = top if span == 0.0 else total / n
-        scale = _ratio(1.0, span)
-        m1 = m2 = m3 = m4 = 0.0
-        for i in range(n):
-            deviation = (x[i] - mean) * scale
-            square = deviation * deviation
-            m1 += deviation
-            m2 += square
-            m3 += square * deviation
-            m4 += square * square
+def _clearance(signals: np.ndarray, out: np.ndarray) -> None:
+    n_rows, n = signals.shape
+    for row in range(n_rows):
         roots = 0.0
-        if with_clearance:
-            for i in range(n):
-                roots += np.sqrt(np.float64(abs(x[i])))
-        m1, m2, m3, m4, magnitude = m1 / n, m2 / n, m3 / n, m4 / n, magnitude / n
-        # m1 is the rounding of the mean, which matters under a huge offset.
-        m2, m3, m4 = m2 - m1 * m1, m3 - 3 * m1 * m2, m4 - 4 * m1 * m3 + 6 * m1 * m1 * m2
-        std = np.sqrt(m2) * span
-        rms = np.hypot(mean, std)
-        peak = max(top, -bottom)
-        out[row, 0] = top
-        out[row, 1] = bottom
-        out[row, 2] = mean
-        out[row, 3] = std
-        out[row, 4] = rms
-        out[row, 5] = _ratio(m3, m2 * np.sqrt(m2))
-        out[row, 6] = _ratio(m4, m2 * m2)
-        out[row, 7] = _ratio(peak, rms)
-        out[row, 8] = _ratio(rms, magnitude)
-        out[row, 9] = span
-        out[row, 10] = _ratio(peak, magnitude)
-        out[row, 11] = _ratio(peak, (roots / n) ** 2)
-        out[row, 12] = _ratio(top, rms)
-        out[row, 13] = _ratio(rms, np.copysign(max(abs(mean), 1e-12 * rms), mean))
+        for i in range(n):
+            roots += math.sqrt(np.float64(abs(signals[row, i])))
+        if roots > 0.0:
+            out[row, 11] = larger(out[row, 0], -out[row, 1]) / (roots / n) / (roots / n)

@@ -1,11 +1,12 @@
 """Scalar functions that LLVM can vectorise inside a kernel's loop, as the built-in ones are not."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numba.extending import intrinsic
 
-from skbearing.signal._kernel import kernel
+from skbearing.signal._kernel import inlined
 
 _SQRT_HALF_BITS = np.float64(0.5**0.5).view(np.int64)
 _LOG_2 = np.log(2.0)
@@ -20,11 +21,12 @@ def _larger(typing_context: Any, a: Any, b: Any) -> Any:
     return a(a, a), generate
 
 
-# The larger of two floats that are not NaN.
+# The larger of two floats that are not NaN. numba puts no fast-math flags on a select, so a loop
+# over its own `max` or `if` stays scalar, and takes 3.6 times as long with AVX2.
 larger: Any = intrinsic(_larger)
 
 
-@kernel
+@inlined
 def log(x: float) -> float:
     """Natural logarithm of a positive float64, to 1e-13. Zero gives about -709."""
     bits = np.float64(x).view(np.int64)
@@ -36,9 +38,14 @@ def log(x: float) -> float:
     return exponent * _LOG_2 + 2.0 * s * (1.0 + z * (1 / 3 + z * (1 / 5 + z * (1 / 7 + z * tail))))
 
 
-@kernel
+@inlined
 def evenness(weighted_logs: float, total: float, count: int) -> float:
     """Shannon entropy of ``count`` weights over its largest value, from the sum of w log w."""
-    if count < 2 or total <= 0.0:
-        return 0.0
-    return min(1.0, max(0.0, (np.log(total) - weighted_logs / total) / np.log(count)))
+    entropy = (math.log(total) - weighted_logs / total) / math.log(count)
+    defined = (count > 1) & (entropy > 0.0)  # NaN if all weights are 0
+    return -larger(-entropy, -1.0) if defined else 0.0
+
+
+@inlined
+def squared_magnitude(z: complex) -> float:
+    return z.real * z.real + z.imag * z.imag

@@ -66,84 +66,65 @@ def wavelet_features(
     """
     signals, leading = as_signals(x)
     check_level(wavelet, level, signals.shape[1])
-    values = np.empty((len(signals), 2**level if packets else level + 1, 3), signals.dtype)
-    _band_features(signals, _filters(wavelet), int(level), bool(packets), values)
-    return values.reshape(*leading, *values.shape[1:])
-
-
-@kernel
-def _split(
-    x: np.ndarray, filters: np.ndarray, phases: np.ndarray, low: np.ndarray, high: np.ndarray
-) -> None:
-    """One level of PyWavelets' "periodization" transform. ``low`` may overlap ``x``."""
-    n, half, pairs = len(x), len(low), filters.shape[1] // 2
-    # Even and odd samples apart, wrapped around, so that each tap is one contiguous pass.
-    even, odd = phases[0], phases[1]
-    lead = pairs // 2
-    inner = x[2 * lead - pairs + 1 :]
-    count = len(inner) // 2
-    even_inner, odd_inner = even[lead:], odd[lead:]
-    for i in range(count):
-        even_inner[i] = inner[2 * i]
-        odd_inner[i] = inner[2 * i + 1]
-    for edge in range(half + pairs - 1 - count):
-        i = edge if edge < lead else edge + count
-        even[i] = x[min((2 * i - pairs + 1) % (2 * half), n - 1)]
-        odd[i] = x[min((2 * i - pairs + 2) % (2 * half), n - 1)]
-    for pair in range(pairs):
-        a, b = even[pair:], odd[pair:]
-        low_a, low_b = filters[0, 2 * pair], filters[0, 2 * pair + 1]
-        high_a, high_b = filters[1, 2 * pair], filters[1, 2 * pair + 1]
-        if pair == 0:
-            for i in range(half):
-                low[i] = low_a * a[i] + low_b * b[i]
-                high[i] = high_a * a[i] + high_b * b[i]
-        else:
-            for i in range(half):
-                low[i] += low_a * a[i] + low_b * b[i]
-                high[i] += high_a * a[i] + high_b * b[i]
-
-
-@kernel
-def _measure(band: np.ndarray, out: np.ndarray) -> None:
-    energy = weighted_logs = 0.0
-    for i in range(len(band)):
-        square = band[i] * band[i]
-        energy += square
-        weighted_logs += square * log(square)
-    out[0] = energy
-    out[1] = evenness(weighted_logs, energy, len(band))
+    n_bands, filters = 2**level if packets else level + 1, _filters(wavelet)
+    values = np.empty((len(signals), n_bands, 3), signals.dtype)
+    scratch = np.empty((3, signals.shape[1] + 2 * (n_bands + filters.shape[1])))
+    _band_features(signals, filters, int(level), bool(packets), scratch, np.empty(n_bands), values)
+    return values.reshape(*leading, n_bands, 3)
 
 
 @kernel
 def _band_features(
-    signals: np.ndarray, filters: np.ndarray, level: int, packets: bool, out: np.ndarray
+    signals: np.ndarray,
+    filters: np.ndarray,
+    level: int,
+    packets: bool,
+    scratch: np.ndarray,
+    energies: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    length, n_bands = signals.shape[1], out.shape[1]
-    phases = np.empty((2, length // 2 + filters.shape[1]))
-    parents, children = np.empty(length + 2 * n_bands), np.empty(length + 2 * n_bands)
-    measures = np.empty((n_bands, 2))
-    for row in range(len(signals)):
-        n = length
+    """PyWavelets' "periodization" transform, with each band measured as soon as it is final."""
+    (n_rows, length), n_bands, pairs = signals.shape, len(energies), filters.shape[1] // 2
+    # Even and odd samples apart, wrapped around, so that each tap is one contiguous pass.
+    phases, lead, middle = scratch[2], pairs // 2, scratch.shape[1] // 2
+    even, odd = phases[lead:], phases[middle + lead :]
+    first_a, first_b = middle * (1 - pairs % 2), middle * (pairs % 2) + 1 - pairs % 2
+    for row in range(n_rows):
+        n, total, signal, parents = length, 0.0, signals[row], scratch[0]
         for depth in range(level):
-            half = (n + 1) // 2
-            for node in range(2**depth if packets else 1):
-                # Decimation mirrors the spectrum of every second node: swap its children.
-                low = children[(2 * node + node % 2) * half :][:half]
-                high = children[(2 * node + 1 - node % 2) * half :][:half]
-                if depth == 0:
-                    _split(signals[row], filters, phases, low, high)
-                else:
-                    _split(parents[node * n : (node + 1) * n], filters, phases, low, high)
-                if not packets:
-                    _measure(high, measures[level - depth])
-            parents, children, n = children, parents, half
-        for band in range(n_bands if packets else 1):
-            _measure(parents[band * n : (band + 1) * n], measures[band])
-        total = measures[:, 0].sum()
-        for band in range(n_bands):
-            share = measures[band, 0] / total if total > 0.0 else 0.0
-            out[row, band, 0] = measures[band, 0]
-            out[row, band, 1] = share
-            # An empty band holds only rounding, whose entropy means nothing.
-            out[row, band, 2] = measures[band, 1] if share > 1e-20 else 0.0
+            half, children = (n + 1) >> 1, scratch[~depth & 1]
+            for node in range(1 << depth * packets):
+                x = parents[node * n :]
+                # An odd length repeats its last sample.
+                even[half - 1] = odd[half - 1] = x[n - 1] if depth else signal[n - 1]
+                for i in range(n >> 1):
+                    if depth:
+                        even[i], odd[i] = x[2 * i], x[2 * i + 1]
+                    else:
+                        even[i], odd[i] = signal[2 * i], signal[2 * i + 1]
+                for edge in range(2 * lead):
+                    i = (edge >> 1) + middle * (edge & 1)
+                    phases[i], phases[i + lead + half] = phases[i + half], phases[i + lead]
+                for side in range(len(filters)):
+                    # Decimation mirrors the spectrum of every second node: swap its children.
+                    child = 2 * node + (side ^ node & 1)
+                    band, taps = children[child * half :], filters[side]
+                    for pair in range(pairs):
+                        a, b = phases[first_a + pair :], phases[first_b + pair :]
+                        tap_a, tap_b = taps[2 * pair], taps[2 * pair + 1]
+                        for i in range(half):
+                            band[i] = tap_a * a[i] + tap_b * b[i] + (band[i] if pair else 0.0)
+                    if (depth == level - 1) | (side > packets):
+                        energy = weighted_logs = 0.0
+                        for i in range(half):
+                            square = band[i] * band[i]
+                            energy += square
+                            weighted_logs += square * log(square)
+                        rank = child if packets else side * (level - depth)
+                        out[row, rank, 0] = energies[rank] = energy
+                        out[row, rank, 2] = evenness(weighted_logs, energy, half)
+                        total += energy
+            n, parents = half, children
+        for rank in range(n_bands):
+            out[row, rank, 1] = share = energies[rank] / total if total > 0.0 else 0.0
+            out[row, rank, 2] *= share > 1e-20  # an empty band holds only rounding

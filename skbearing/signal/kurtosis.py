@@ -12,6 +12,7 @@ from skbearing.core._checks import check_count, check_positive
 from skbearing.core._public import public
 from skbearing.signal._demodulation import centred, demodulate, fade, sine_window
 from skbearing.signal._kernel import kernel
+from skbearing.signal._vector_math import squared_magnitude
 
 _BLOCK_SAMPLES = 2**16  # framed at a time, so that the frames stay in cache
 _LEAST_BAND_SAMPLES = 64  # a kurtosis of fewer is mostly chance
@@ -74,7 +75,7 @@ def _add_moments(spectra: np.ndarray, second: np.ndarray, fourth: np.ndarray) ->
     for row in range(len(spectra)):
         for frame in spectra[row]:
             for i in range(len(frame)):
-                power = np.float64(frame[i].real ** 2 + frame[i].imag ** 2)
+                power = np.float64(squared_magnitude(frame[i]))
                 second[row, i] += power
                 fourth[row, i] += power * power
 
@@ -185,19 +186,18 @@ def _band_kurtosis(
     size = fft.next_fast_len(len(window), real=True)
     covered = spectrum[:, bins // 8 - skirt : bins // 8 + bins + skirt]
     envelopes = demodulate(covered, window, width, size).reshape(-1, size)
-    kurtosis = _complex_kurtosis(envelopes, math.ceil(kept[0] * size), int(kept[1] * size))
+    kurtosis = np.zeros(len(envelopes))
+    _complex_kurtosis(envelopes, math.ceil(kept[0] * size), int(kept[1] * size), kurtosis)
     return kurtosis.reshape(len(spectrum), count)
 
 
 @kernel
-def _complex_kurtosis(envelopes: np.ndarray, start: int, stop: int) -> np.ndarray:
-    kurtosis = np.zeros(len(envelopes))
+def _complex_kurtosis(envelopes: np.ndarray, start: int, stop: int, out: np.ndarray) -> None:
     for row in range(len(envelopes)):
         envelope, second, fourth = envelopes[row, start:stop], 0.0, 0.0
         for i in range(len(envelope)):
-            power = np.float64(envelope[i].real ** 2 + envelope[i].imag ** 2)
+            power = np.float64(squared_magnitude(envelope[i]))
             second += power
             fourth += power * power
         if second > 0:
-            kurtosis[row] = len(envelope) * fourth / second**2 - 2
-    return kurtosis
+            out[row] = len(envelope) * fourth / (second * second) - 2
