@@ -1,5 +1,9 @@
-"""The transformers beside their peers, on CWRU windows in float64."""
+"""The transformers beside their peers, on CWRU windows in float64.
 
+Name sections to run only those.
+"""
+
+import sys
 import tempfile
 import tracemalloc
 import warnings
@@ -8,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import vmdpy
-from _common import best_time, cross_attention_windows, faultformer_windows, show
+from _common import best_time, cross_attention_windows, data_folder, faultformer_windows, show
 from _peers import each_signal, fast_vmd, references, rust_vmd
 from sklearn.pipeline import make_pipeline, make_union
 from threadpoolctl import threadpool_limits
@@ -59,25 +63,53 @@ def feature_libraries():
     }
 
 
+def vmd_speed(B):
+    solvers = {"fast-vmdpy": fast_vmd, "vmdrs-py": rust_vmd}
+    show(
+        compare("VMD modes", skb.VMDTransformer(output="modes"), B, solvers, every=11)
+        + compare("VMD features", skb.VMDTransformer(), B, solvers, every=11)
+    )
+    one, two = (per_window(skb.VMDTransformer(n_jobs=n).fit(B).transform, B, 20) for n in (1, 2))
+    print(f"VMD on all windows: {one:.1f} µs; n_jobs=2 is {one / two:.2f} times as fast.\n")
+
+
 def speed(A, B):
     from pysdkit import VMD
 
     solvers = {
-        "fast-vmdpy": fast_vmd,
-        "vmdrs-py": rust_vmd,
         "vmdpy": each_signal(lambda x: vmdpy.VMD(x, 2000, 0, 4, 0, 1, 1e-7)),
         "PySDKit": each_signal(VMD(alpha=2000, K=4, tau=0, tol=1e-7).fit_transform),
     }
     plain = "NumPy, SciPy, PyWavelets"
     show(
         compare("VMD modes", skb.VMDTransformer(output="modes"), B, solvers, every=11)
-        + compare("VMD features", skb.VMDTransformer(), B, {"fast-vmdpy": fast_vmd}, every=11)
         + compare("statistics", skb.StatFeatures(), A, {plain: references.nine_statistics})
         + compare("statistics", skb.StatFeatures(), A, feature_libraries(), every=10)
         + compare("fusion", skb.make_fusion_features(), A, {plain: references.fusion_features})
     )
-    one, two = (per_window(skb.VMDTransformer(n_jobs=n).fit(B).transform, B, 20) for n in (1, 2))
-    print(f"VMD on all windows: {one:.1f} µs; n_jobs=2 is {one / two:.2f} times as fast.\n")
+
+
+def convergence(A, B):
+    """The defaults and the published sweeps, beside where those sweeps end if they are let run.
+
+    The solver's constants were set on the first two cases.
+    """
+    mfpt = skb.datasets.load_mfpt(data_folder() / "mfpt").recordings
+    mfpt = np.concatenate([recording.samples[: 2**16] for recording in mfpt])
+    cases = [("CWRU, 12 kHz", B, 4), ("CWRU, 48 kHz", A, 4)]
+    cases += [("CWRU, 12 kHz", B[::4], n_modes) for n_modes in (2, 8)]
+    cases += [("MFPT", mfpt.reshape(-1, n), k) for n, k in [(256, 3), (1024, 4), (8192, 6)]]
+    rows = []
+    for name, X, n_modes in cases:
+        limit = skb.signal.vmd(X, n_modes, tol=1e-15, max_iter=100_000, accelerate=False).modes
+        row = {"data": name, "windows": len(X), "length": X.shape[1], "modes": n_modes}
+        for solver, accelerate in ("default", True), ("sweeps", False):
+            found = skb.signal.vmd(X, n_modes, accelerate=accelerate)
+            errors = np.linalg.norm(found.modes - limit, axis=(1, 2)) / np.linalg.norm(X, axis=1)
+            row[f"{solver}: unconverged"] = np.sum(~found.converged)
+            row[f"{solver}: within 1e-3"] = np.mean(errors < 1e-3)
+        rows.append(row)
+    show(rows)
 
 
 def agreement(B):
@@ -117,7 +149,13 @@ def memory(A):
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     A, B = faultformer_windows()[0], cross_attention_windows()[0]
+    sections = {
+        "vmd": lambda: vmd_speed(B),
+        "speed": lambda: speed(A, B),
+        "agreement": lambda: agreement(B),
+        "convergence": lambda: convergence(A, B),
+        "memory": lambda: memory(A),
+    }
     with threadpool_limits(1):
-        speed(A, B)
-        agreement(B)
-        memory(A)
+        for section in sys.argv[1:] or sections:
+            sections[section]()

@@ -8,9 +8,10 @@ from sklearn.utils import check_random_state
 
 from skbearing.base.transformer import FeatureTransformer
 from skbearing.core._checks import check_choice
+from skbearing.core._format import State
 from skbearing.core.batch import Batch, Windows
-from skbearing.signal._statistics import statistics
-from skbearing.signal.modes import VMDResult, decompose, warn_unconverged
+from skbearing.signal._vmd_solver import Problem, solve
+from skbearing.signal.modes import check_problem, warn_unconverged
 
 _MODE_FEATURES = ("centre", "bandwidth", "share", "kurtosis")
 
@@ -34,7 +35,7 @@ class VMDTransformer(FeatureTransformer):
     tol : float, default=1e-9
         Relative squared change at which to stop.
     max_iter : int, default=500
-        Most sweeps. One ``ConvergenceWarning`` for each call counts the signals that needed more.
+        Most iterations. One ``ConvergenceWarning`` a call counts the signals that needed more.
     init : {"uniform", "zero", "random"} or array-like of shape (n_modes,), default="uniform"
         The centres to start from.
     dc : bool, default=False
@@ -44,6 +45,8 @@ class VMDTransformer(FeatureTransformer):
         (rows, channels * modes, time). A list gives a list, and segments stay apart.
     random_state : int, RandomState or None, default=None
         Seed of ``init="random"``, which is drawn once, at fit.
+    accelerate : bool, default=True
+        Reach the fixed point by Newton's method. False runs the published sweeps throughout.
     pool : {"mean", "max", "min"}, default="mean"
         How the segments of a row are combined.
     n_jobs : int, optional
@@ -71,6 +74,7 @@ class VMDTransformer(FeatureTransformer):
         output: str = "features",
         *,
         random_state: Any = None,
+        accelerate: bool = True,
         pool: str = "mean",
         n_jobs: int | None = None,
     ) -> None:
@@ -84,6 +88,7 @@ class VMDTransformer(FeatureTransformer):
         self.dc = dc
         self.output = output
         self.random_state = random_state
+        self.accelerate = accelerate
         self.pool = pool
         self.n_jobs = n_jobs
 
@@ -91,14 +96,17 @@ class VMDTransformer(FeatureTransformer):
         check_choice("output", self.output, ("features", "modes"))
         draws = np.isscalar(self.init) and self.init in ("random", 2)
         self.seed_ = int(check_random_state(self.random_state).randint(2**31)) if draws else None
-        self._decompose(np.zeros(2))  # checks the solver's parameters
+        self._problem(batch.runs[0].length)
         super()._fit(batch)
 
-    def _decompose(self, samples: np.ndarray) -> VMDResult:
-        stop, start = (self.tol, self.max_iter), (self.init, self.dc, self.seed_)
-        return decompose(
-            samples, self.n_modes, self.alpha, self.fs_ or 1.0, self.tau, *stop, *start
-        )
+    def _migrate(self, state: State, version: int) -> None:
+        # Sweeps may stop short of the fixed point, and later steps have learned from where.
+        state.setdefault("accelerate", False)
+
+    def _problem(self, length: int) -> Problem:
+        shape, stop = (self.n_modes, self.alpha, self.fs_ or 1.0), (self.tol, self.max_iter)
+        start = self.init, self.dc, self.seed_
+        return check_problem(length, *shape, self.tau, *stop, *start, self.accelerate)
 
     def feature_names(self) -> Sequence[str]:
         suffixes = [""] if self.output == "modes" else [f"_{name}" for name in _MODE_FEATURES]
@@ -107,20 +115,20 @@ class VMDTransformer(FeatureTransformer):
     def _transform(self, batch: Batch) -> Any:
         counts: list[tuple[int, int]] = []
 
-        def solve(windows: Windows) -> np.ndarray:
-            found = self._decompose(windows.samples)
-            counts.append((int((~found.converged).sum()), found.converged.size))
-            if self.output == "modes":
-                return found.modes.reshape(len(found.modes), -1, found.modes.shape[-1])
-            kurtosis = statistics(found.modes, ["kurtosis"])[..., 0]
-            table = np.stack([found.centres, found.bandwidths, found.shares, kurtosis], axis=-1)
-            return table.reshape(len(table), -1)
+        def decompose(windows: Windows, out: np.ndarray | None = None) -> np.ndarray:
+            length = windows.samples.shape[-1]
+            modes = None if out is None else out.reshape(-1, self.n_modes, length)
+            signals = windows.samples.reshape(-1, length)
+            measures, converged = solve(signals, self._problem(length), modes)
+            counts.append((len(signals) - int(np.count_nonzero(converged)), len(signals)))
+            return measures.reshape(len(windows.samples), -1)
 
         if self.output == "modes":
-            modes = batch.map_signals(solve, self.n_jobs)
-            result = batch.like_input(modes, channels=tuple(self._output_names()))
+            names = tuple(self._output_names())
+            modes = batch.fill_signals(decompose, len(names), self.n_jobs)
+            result = batch.like_input(modes, channels=names)
         else:
-            result = self._as_table(batch.pool(solve, self.pool, self.n_jobs), batch)
+            result = self._as_table(batch.pool(decompose, self.pool, self.n_jobs), batch)
         unconverged, total = map(sum, zip(*counts, strict=True))
         warn_unconverged(unconverged, total, self.max_iter)
         return result

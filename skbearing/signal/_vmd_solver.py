@@ -1,165 +1,197 @@
-"""The iteration of variational mode decomposition, on real DCT coefficients.
+"""Variational mode decomposition of checked signals: into the DCT, to a fixed point, and back."""
 
-The spectrum of a mirrored signal is its DCT-II times a fixed phase, and every update multiplies
-by real numbers. So the published iteration runs on N real numbers at frequencies k / 2N.
-"""
+import math
+from typing import NamedTuple
 
 import numpy as np
+from scipy import fft
 
 from skbearing.signal._kernel import kernel
+from skbearing.signal._spectrum import without_offset
+from skbearing.signal._vector_math import larger
+from skbearing.signal._vmd_newton import descend
+from skbearing.signal._vmd_sweeps import Fit, Lines, settle, sweep
 
-# Bins that all modes pass over before the next ones, so that long signals stay in cache.
-_BLOCK = 1024
-_VECTOR_BYTES = 64
-# Rounding in float32 changes the modes by less than this share of their energy in a sweep.
-_SINGLE_PRECISION_FLOOR = 1e-13
-# Coefficients are scaled to this norm, which keeps their squares in float32's normal range.
+# Newton's cost grows with the square of the count.
+_MOST_ACCELERATED_MODES = 32
+_VECTORS = 32  # bins that one turn of a compiled loop takes
+# Coefficients are scaled to this norm, which keeps their powers in float32's normal range.
 _NORM = 1e6
-_POSITION, _RESIDUAL, _DUAL, _FIRST_MODE = range(4)
+_SQUARED_NORM = _NORM**2
+_EMPTY = 1e-26 * _SQUARED_NORM
+# Rounding in float32 changes the modes by less than this share of their energy: that of the
+# coefficients, and that of the centres for each unit of alpha.
+_ROUNDING, _ROUNDING_OF_CENTRES = 1e-13, 2e-15
+_LEAST_SINGLE_LIMIT = _ROUNDING * _SQUARED_NORM
+# In filter widths: the bins that one line stands for, and the step at which sweeps give way to
+# Newton's method. Larger ones end more often in another minimum: see benchmarks/features.py.
+_LINE_WIDTH, _SETTLED = 0.175, 0.01
+_LINES_PER_MODE = 32
 
 
-@kernel
-def _workspace(n_modes: int, n: int, dtype: type) -> np.ndarray:
-    """Zeros of shape (blocks, 3 + modes, bins), each row aligned and of whole vectors."""
-    blocks = -(-n // _BLOCK)
-    width = -(-n // (blocks * _VECTOR_BYTES)) * _VECTOR_BYTES
-    size = blocks * (_FIRST_MODE + n_modes) * width
-    raw: np.ndarray = np.zeros(size + _VECTOR_BYTES, dtype)
-    skip = (_VECTOR_BYTES - np.int64(raw.ctypes.data) % _VECTOR_BYTES) // raw.itemsize
-    return raw[skip : skip + size].reshape(blocks, _FIRST_MODE + n_modes, width)
+class Problem(NamedTuple):
+    """Checked settings, with the starting centres in cycles per sample."""
+
+    initial: np.ndarray
+    alpha: float
+    fs: float
+    tau: float
+    dc: bool
+    tol: float
+    max_iter: int
+    accelerate: bool
 
 
-@kernel
-def _iterate(
-    state: np.ndarray,
-    centres: np.ndarray,
-    sums: np.ndarray,
-    tau: float,
-    dc: bool,
-    limit: float,
-    max_iter: int,
-) -> tuple[int, bool]:
-    """Sweep until the modes change by at most ``limit``. Frequencies are times sqrt(alpha)."""
-    real = state.dtype.type
-    width = state.shape[2]
-    for iteration in range(max_iter):
-        sums[:] = 0.0
-        change = 0.0
-        for block in range(len(state)):
-            position, residual = state[block, _POSITION], state[block, _RESIDUAL]
-            for k in range(len(centres)):
-                mode, centre = state[block, _FIRST_MODE + k], real(centres[k])
-                power = moment = moved = real(0.0)
-                for i in range(width):
-                    old = mode[i]
-                    target = residual[i] + old
-                    offset = position[i] - centre
-                    new = target / (real(1.0) + offset * offset)
-                    mode[i] = new
-                    residual[i] = target - new
-                    square = new * new
-                    power += square
-                    moment += square * offset
-                    moved += (new - old) * (new - old)
-                sums[k, 0] += power
-                sums[k, 1] += moment
-                change += moved
-            if tau != 0.0:
-                dual = state[block, _DUAL]
-                for i in range(width):
-                    step = real(tau / 2) * (residual[i] + dual[i])
-                    dual[i] -= step
-                    residual[i] += step
-        for k in range(1 if dc else 0, len(centres)):
-            if sums[k, 0] > 0.0:
-                centres[k] = real(centres[k]) + sums[k, 1] / sums[k, 0]
-        if change <= limit:
-            return iteration + 1, True
-    return max_iter, False
-
-
-@kernel
-def _start(state: np.ndarray, spectrum: np.ndarray, scale: float) -> None:
-    """Set the residual that belongs to the state's modes and dual variable."""
-    width = state.shape[2]
-    for block in range(len(state)):
-        part, residual = spectrum[block * width : (block + 1) * width], state[block, _RESIDUAL]
-        for i in range(len(part)):
-            residual[i] = part[i] * scale
-        for row in range(_DUAL, state.shape[1]):
-            for i in range(len(part)):
-                residual[i] -= state[block, row, i]
-
-
-@kernel
-def _clear(state: np.ndarray) -> None:
-    for block in range(len(state)):
-        state[block, _RESIDUAL:].reshape(-1)[:] = 0.0
-
-
-@kernel
-def _store(state: np.ndarray, k: int, centre: float, scale: float, out: np.ndarray) -> tuple:
-    """Write one mode's coefficients. Return its energy and its variance about the centre."""
-    width = state.shape[2]
-    power = spread = 0.0
-    for block in range(len(state)):
-        part, mode = out[block * width : (block + 1) * width], state[block, _FIRST_MODE + k]
-        for i in range(len(part)):
-            part[i] = mode[i] / scale
-            power += mode[i] * mode[i]
-            spread += (mode[i] * (state[block, _POSITION, i] - centre)) ** 2
-    energy = power - state[0, _FIRST_MODE + k, 0] ** 2 / 2  # the DCT counts the mean double
-    return energy, spread / power if power > 0.0 else 0.0
-
-
-@kernel
 def solve(
+    signals: np.ndarray, problem: Problem, modes: np.ndarray | None, single: bool = True
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each mode's measures (rows, modes, 4), and whether each row converged.
+
+    They are the centre, bandwidth and share, and then the kurtosis unless ``modes`` is given,
+    which is filled instead. Rows are worked in float32 where ``single`` and the tolerance allow.
+    """
+    (n_rows, length), n_modes = signals.shape, len(problem.initial)
+    stretch = math.sqrt(problem.alpha)
+    single &= problem.tol > max(_ROUNDING, _ROUNDING_OF_CENTRES * problem.alpha)
+    real = np.float32 if single else np.float64
+    n_lines = min(length, max(math.ceil(stretch / 2 / _LINE_WIDTH), _LINES_PER_MODE * n_modes))
+    amplitudes = np.zeros((n_rows, _padded(length)), real)
+    positions = (np.arange(_padded(length)) * (stretch / 2 / length)).astype(real)[None]
+    outline, (units, limits) = np.empty((2, n_rows, _padded(n_lines)), real), np.empty((2, n_rows))
+    spectra = fft.dct(without_offset(signals), overwrite_x=True).astype(np.float64, copy=False)
+    arrays = spectra, signals[:, 0].astype(np.float64), positions[0], amplitudes, outline
+    if _normalise(*arrays, problem.tol, units, limits) and single:
+        return _solve_apart(signals, problem, modes, limits > _LEAST_SINGLE_LIMIT)
+
+    centres = (problem.initial * stretch)[None].repeat(n_rows, axis=0)
+    lines = Lines(amplitudes, positions)
+    fit = _iterate(lines, Lines(outline[0], outline[1]), centres, limits, problem)
+    coefficients, measures = fit.modes, np.zeros((n_rows, n_modes, 4))
+    if not _measure(coefficients, fit.sums, centres, problem.fs / stretch, measures):
+        order = np.arange(n_rows)[:, None], measures[..., 0].argsort(kind="stable")
+        coefficients, measures = coefficients[order], measures[order]
+    unpadded = coefficients[..., :length]
+    if modes is None:
+        measures[..., 3] = _kurtosis(unpadded)
+    else:
+        unpadded[...] = fft.dct(unpadded, 3, overwrite_x=True)
+        _rescale(coefficients, units, modes)
+    return measures, fit.converged
+
+
+def _solve_apart(
+    signals: np.ndarray, problem: Problem, modes: np.ndarray | None, single: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Solve each row in its own precision, so that none depends on the others."""
+    measures = np.empty((len(signals), len(problem.initial), 4))
+    converged = np.empty(len(signals), bool)
+    for precision in set(single.tolist()):
+        rows = single == precision
+        part = None if modes is None else modes[rows]
+        measures[rows], converged[rows] = solve(signals[rows], problem, part, precision)
+        if modes is not None:
+            modes[rows] = part
+    return measures, converged
+
+
+def _padded(count: int) -> int:
+    return -(-count // _VECTORS) * _VECTORS
+
+
+def _iterate(
+    lines: Lines, outline: Lines, centres: np.ndarray, limits: np.ndarray, problem: Problem
+) -> Fit:
+    initial, _, _, tau, dc, tol, max_iter, accelerate = problem
+    if tau or not tol or not accelerate or len(initial) > _MOST_ACCELERATED_MODES:
+        return sweep(lines, centres, limits, dc, max_iter, tau)
+    # The path of the sweeps decides which minimum is reached, and the outline is enough for that.
+    half, quarter = max_iter // 2, max_iter // 4
+    settle(outline, centres, limits, dc, half, _SETTLED)
+    if outline.amplitudes.size < lines.amplitudes.size:
+        descend(outline, centres, limits, dc, quarter)
+    centres[:, dc:].sort()  # which spares sorting the modes
+    return descend(lines, centres, limits, dc, max_iter - half - quarter)
+
+
+@kernel
+def _normalise(
     spectra: np.ndarray,
-    initial: np.ndarray,
-    alpha: float,
-    tau: float,
-    dc: bool,
+    offsets: np.ndarray,
+    positions: np.ndarray,
+    amplitudes: np.ndarray,
+    outline: np.ndarray,
     tol: float,
-    max_iter: int,
-    modes: np.ndarray,
-    measures: np.ndarray,
-    converged: np.ndarray,
-) -> None:
-    """Fill each row's modes, as DCT coefficients, and their centre, bandwidth and energy share."""
-    n, n_modes, stretch = spectra.shape[1], len(initial), np.sqrt(alpha)
-    single = _workspace(n_modes, n, np.float32)
-    double = _workspace(n_modes, n, np.float64)
-    sums = np.empty((n_modes, 2))
-    for block in range(len(double)):
-        for i in range(double.shape[2]):
-            position = (block * double.shape[2] + i) * stretch / (2 * n)
-            single[block, _POSITION, i] = double[block, _POSITION, i] = position
-    for row in range(len(spectra)):
-        spectrum = spectra[row]
-        varying = 0.0
-        for i in range(1, n):
-            varying += np.float64(spectrum[i]) ** 2
-        total = varying + np.float64(spectrum[0]) ** 2
-        scale = _NORM / np.sqrt(total) if total > 0.0 else 1.0
+    units: np.ndarray,
+    limits: np.ndarray,
+) -> bool:
+    """Put the offsets back, scale the spectra, and give whether a limit is too low for float32.
+
+    A line of the outline has the power of some bins, and lies at their centre of mass.
+    """
+    (n_rows, length), n_lines, too_low = spectra.shape, outline.shape[2], False
+    for row in range(n_rows):
+        spectrum, amplitude = spectra[row], amplitudes[row]
+        mean, spectrum[0], varying = spectrum[0] + 2 * length * offsets[row], 0.0, 0.0
+        for i in range(length):
+            varying += spectrum[i] * spectrum[i]
+        spectrum[0], total = mean, varying + mean * mean
         # An offset must not loosen the stop rule, so it is left out of the reference energy.
-        share = tol * (varying / total if varying > 0.0 else 1.0)
-        limit, centres, used = share * _NORM**2, initial * stretch, 0
-        if share > _SINGLE_PRECISION_FLOOR:
-            _clear(single)
-            _start(single, spectrum, scale)
-            used, _ = _iterate(single, centres, sums, tau, dc, limit, max_iter - 1)
-            for block in range(len(double)):
-                for k in range(_DUAL, double.shape[1]):
-                    for i in range(double.shape[2]):
-                        double[block, k, i] = single[block, k, i]
-        else:
-            _clear(double)
-        _start(double, spectrum, scale)
-        _, converged[row] = _iterate(double, centres, sums, tau, dc, limit, max_iter - used)
-        for rank, k in enumerate(np.argsort(centres, kind="mergesort")):
-            sums[rank] = _store(double, k, centres[k], scale, modes[row, rank])
-            measures[row, rank, 0] = max(0.0, centres[k] / stretch)
-        energy = sums[:, 0].sum()
-        for rank in range(n_modes):
-            measures[row, rank, 1] = np.sqrt(sums[rank, 1]) / stretch
-            measures[row, rank, 2] = sums[rank, 0] / energy if energy > 0.0 else 0.0
+        limits[row] = limit = tol * _SQUARED_NORM * (varying / total if varying else 1.0)
+        too_low |= limit <= _LEAST_SINGLE_LIMIT
+        scale = _NORM / math.sqrt(total) if total else 1.0
+        units[row] = 0.5 / length / scale
+        for i in range(length):
+            amplitude[i] = spectrum[i] * scale
+        stop = np.uint64(0)
+        for line in range(n_lines):
+            start, stop = stop, np.uint64((line + 1) * (length / n_lines) + 0.5)
+            power = moment = 0.0
+            for j in range(start, stop):
+                square = np.float64(amplitude[j] * amplitude[j])
+                power += square
+                moment += square * positions[j]
+            outline[0, row, line] = math.sqrt(power)
+            outline[1, row, line] = moment / larger(power, _EMPTY)
+    return too_low
+
+
+@kernel
+def _measure(
+    modes: np.ndarray, sums: np.ndarray, centres: np.ndarray, filter_width: float, out: np.ndarray
+) -> bool:
+    """Fill each mode's centre, bandwidth and share, and give whether all centres rise."""
+    (n_rows, n_modes), rising = centres.shape, True
+    for row in range(n_rows):
+        energy = last = 0.0
+        for k in range(n_modes):
+            centre, power, mean = larger(centres[row, k], 0.0), sums[row, k, 0], modes[row, k, 0]
+            rising &= centre >= last
+            values, last = out[row, k], centre
+            values[0] = centre * filter_width
+            if power > _EMPTY:
+                values[1] = math.sqrt(sums[row, k, 1] / power) * filter_width
+                values[2] = power - 0.5 * mean * mean  # the DCT counts the mean double
+                energy += values[2]
+        for k in range(n_modes):
+            out[row, k, 2] /= larger(energy, _EMPTY)
+    return rising
+
+
+def _kurtosis(coefficients: np.ndarray) -> np.ndarray:
+    """That of the signals with these DCT coefficients, which are overwritten."""
+    coefficients[..., 0] = 0
+    waves = fft.idct(coefficients, norm="ortho", overwrite_x=True)
+    second = np.vecdot(waves, waves).astype(np.float64)
+    squares = np.square(waves, out=waves)
+    fourth = np.vecdot(squares, squares) * (second > _EMPTY)
+    return waves.shape[-1] * fourth / (second * second + _EMPTY**2)
+
+
+@kernel
+def _rescale(waves: np.ndarray, units: np.ndarray, out: np.ndarray) -> None:
+    """Twice as fast as NumPy, which converts the type in a pass of its own."""
+    for row in range(len(out)):
+        unit = units[row]
+        for k in range(out.shape[1]):
+            for i in range(out.shape[2]):
+                out[row, k, i] = waves[row, k, i] * unit

@@ -5,15 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import fft
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from skbearing.core._checks import check_choice, check_count, check_positive
 from skbearing.core._public import public
-from skbearing.signal._kernel import as_signals
-from skbearing.signal._spectrum import without_offset
-from skbearing.signal._vmd_solver import solve
+from skbearing.signal._kernel import as_signals, blocks
+from skbearing.signal._vmd_solver import Problem, solve
 
 _INITS = ("zero", "uniform", "random")  # in the order of vmdpy's numbers
 MAX_MODES = 256
@@ -49,6 +47,7 @@ def vmd(
     init: Any = "uniform",
     dc: bool = False,
     random_state: Any = None,
+    accelerate: bool = True,
 ) -> VMDResult:
     """Split signals into narrow-band modes, by variational mode decomposition.
 
@@ -68,16 +67,20 @@ def vmd(
         up to the signal.
     tol : float, default=1e-9
         Stop once a sweep's squared change of the modes is at most this share of the signal's
-        energy about its mean. Sweeps run in float32 for as long as that resolves ``tol``; the
-        last ones, and all with ``tol=0``, in float64.
+        energy about its mean. The modes are computed in float32 where that resolves ``tol``,
+        and otherwise, as with ``tol=1e-14``, in float64.
     max_iter : int, default=500
-        Most sweeps. One ``ConvergenceWarning`` counts the signals that needed more.
+        Most iterations. One ``ConvergenceWarning`` counts the signals that needed more.
     init : {"uniform", "zero", "random"} or array-like of shape (n_modes,), default="uniform"
         The centres to start from. vmdpy's 1, 0 and 2 mean the same.
     dc : bool, default=False
         Hold the first mode at zero frequency.
     random_state : int, RandomState or None, default=None
         Seed of ``init="random"``. All signals start from the same draw.
+    accelerate : bool, default=True
+        Run the published sweeps on the spectrum's outline until the centres settle, and go on to
+        their fixed point by Newton's method. False runs those sweeps throughout, on every bin,
+        which can take thousands. So do ``tau > 0``, ``tol=0`` and more than 32 modes.
 
     Returns
     -------
@@ -92,9 +95,23 @@ def vmd(
     >>> vmd(x, n_modes=2, fs=12_000).centres.round(-1)
     array([ 600., 2400.])
     """
-    result = decompose(x, n_modes, alpha, fs, tau, tol, max_iter, init, dc, random_state)
-    warn_unconverged(int((~result.converged).sum()), result.converged.size, max_iter)
-    return result
+    signals, leading = as_signals(x)
+    rows, length = signals.shape
+    settings = n_modes, alpha, fs, tau, tol, max_iter, init, dc, random_state, accelerate
+    problem = check_problem(length, *settings)
+    modes = np.empty((rows, n_modes, length), signals.dtype)
+    measures, converged = np.empty((rows, n_modes, 4), signals.dtype), np.empty(rows, bool)
+    for some in blocks(signals):
+        measures[some], converged[some] = solve(signals[some], problem, modes[some])
+    warn_unconverged(rows - int(np.count_nonzero(converged)), rows, max_iter)
+    measures = measures.reshape(*leading, n_modes, 4)
+    return VMDResult(
+        modes.reshape(*leading, n_modes, length),
+        measures[..., 0],
+        measures[..., 1],
+        measures[..., 2],
+        converged.reshape(leading),
+    )
 
 
 def warn_unconverged(count: int, total: int, max_iter: int) -> None:
@@ -107,8 +124,8 @@ def warn_unconverged(count: int, total: int, max_iter: int) -> None:
         )
 
 
-def decompose(
-    x: ArrayLike,
+def check_problem(
+    length: int,
     n_modes: int,
     alpha: float,
     fs: float,
@@ -118,42 +135,26 @@ def decompose(
     init: Any,
     dc: bool,
     random_state: Any,
-) -> VMDResult:
-    """:func:`vmd` without the warning, for callers that add up the count over chunks."""
+    accelerate: bool,
+) -> Problem:
+    """The settings of :func:`vmd`, for signals of this length."""
     if check_count("n_modes", n_modes) > MAX_MODES:
         raise ValueError(f"n_modes must be at most {MAX_MODES}, got {n_modes}.")
     if check_positive("tau", tau, allow_zero=True) >= MAX_TAU:
         raise ValueError(f"tau must be below {MAX_TAU}, or the iteration diverges; got {tau}.")
-    signals, leading = as_signals(x)
-    rows, length = signals.shape
-    initial = _initial_centres(init, n_modes, length, check_positive("fs", fs), random_state)
+    fs = check_positive("fs", fs)
+    initial = _initial_centres(init, n_modes, length, fs, random_state)
     if dc:
         initial[0] = 0
-    spectra = fft.dct(without_offset(signals), overwrite_x=True)
-    spectra[:, 0] += 2 * length * signals[:, 0]
-    modes = np.empty((rows, n_modes, length), signals.dtype)
-    measures = np.empty((rows, n_modes, 3), signals.dtype)
-    converged = np.empty(rows, bool)
-    solve(
-        spectra,
+    return Problem(
         initial,
         check_positive("alpha", alpha),
+        fs,
         float(tau),
         bool(dc),
         check_positive("tol", tol, allow_zero=True),
         check_count("max_iter", max_iter),
-        modes,
-        measures,
-        converged,
-    )
-    measures = measures.reshape(*leading, n_modes, 3)
-    measures[..., :2] *= fs
-    return VMDResult(
-        fft.idct(modes, overwrite_x=True).reshape(*leading, n_modes, length),
-        measures[..., 0],
-        measures[..., 1],
-        measures[..., 2],
-        converged.reshape(leading),
+        bool(accelerate),
     )
 
 
@@ -163,7 +164,7 @@ def _initial_centres(
     """Starting centres in cycles per sample."""
     if isinstance(init, int | np.integer) and 0 <= init < len(_INITS):
         init = _INITS[init]
-    if np.ndim(init) > 0:
+    if not isinstance(init, str) and np.ndim(init) > 0:
         centres = np.asarray(init, np.float64) / fs
         if centres.shape != (n_modes,) or not ((centres >= 0) & (centres <= 0.5)).all():
             raise ValueError(f"init must hold {n_modes} frequencies from 0 to {fs / 2:g}.")

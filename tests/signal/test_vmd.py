@@ -6,6 +6,7 @@ import vmdpy
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from scipy import fft, stats
 from sklearn.exceptions import ConvergenceWarning
 
 import skbearing as skb
@@ -100,3 +101,99 @@ def test_modes_of_channels_lie_side_by_side():
     modes = skb.VMDTransformer(2, output="modes").fit_transform(np.array([[x, 2 * x]]))
     assert modes.shape == (1, 4, 1024)
     assert_allclose(modes[0, 2:], 2 * modes[0, :2], atol=1e-6)
+
+
+def distances(found, expected, X):
+    return np.linalg.norm(found - expected, axis=(1, 2)) / np.linalg.norm(X, axis=1)
+
+
+def fixed_point(X, *arguments, **options):
+    """Where the published sweeps end, however many that takes."""
+    return vmd(X, *arguments, **options, tol=1e-15, max_iter=100_000, accelerate=False)
+
+
+def machine_windows(length):
+    data = skb.datasets.make_bearing_recordings(2, 1, snr_db=6, random_state=0)
+    return np.array([r.samples[i * length :][:length] for r in data.recordings for i in range(4)])
+
+
+@pytest.mark.parametrize(
+    ("length", "options"),
+    [
+        (1024, {}),
+        (1201, {"n_modes": 7}),
+        (100, {"n_modes": 2}),
+        (5000, {"n_modes": 3, "alpha": 300}),
+        (1024, {"alpha": 1e6}),
+        (1024, {"dc": True}),
+        (1024, {"init": [0.4, 0.3, 0.2, 0.1]}),
+    ],
+    ids=str,
+)
+def test_newton_ends_where_the_sweeps_do(length, options):
+    X = machine_windows(length)
+    found, expected = vmd(X, **options), fixed_point(X, **options)
+    assert found.converged.all()
+    same = distances(found.modes, expected.modes, X) < 1e-3
+    assert same.mean() > 0.9
+    for name in "centres", "bandwidths", "shares":
+        assert_allclose(getattr(found, name)[same], getattr(expected, name)[same], atol=1e-3)
+
+
+@pytest.mark.parametrize(("fs", "length"), [(12_000, 1024), (48_000, 1200)])
+def test_the_defaults_converge_on_cwru(real_data, fs, length):
+    data = skb.datasets.load_cwru(real_data, fs=fs, load=0)
+    X = np.concatenate([r.samples[: 50 * length].reshape(-1, length) for r in data.recordings])
+    with warnings.catch_warnings(action="error"):
+        found = skb.VMDTransformer(output="modes").fit_transform(X)
+    assert np.mean(distances(found[::3], fixed_point(X[::3]).modes, X[::3]) < 1e-3) > 0.95
+
+
+def test_a_tight_tolerance_is_met_in_float64():
+    assert_allclose(
+        vmd(noisy, tol=1e-22).modes, vmd(noisy, tol=0, max_iter=20_000).modes, atol=1e-9
+    )
+
+
+@pytest.mark.parametrize("accelerate", [True, False])
+@pytest.mark.parametrize("offset", [0, 30, 1e4, 1e8])
+def test_the_measures_are_those_of_the_modes(offset, accelerate):
+    found = vmd(noisy + offset, 3, accelerate=accelerate)
+    assert found.converged
+    power, frequencies = fft.dct(found.modes) ** 2, n / 2048
+    centres = power @ frequencies / power.sum(1)
+    variances = ((frequencies - centres[:, None]) ** 2 * power).sum(1) / power.sum(1)
+    energies = (found.modes**2).sum(1)
+    expected = [centres, np.sqrt(variances), energies / energies.sum()]
+    assert_allclose([found.centres, found.bandwidths, found.shares], expected, atol=1e-5)
+    table = skb.VMDTransformer(3, accelerate=accelerate).fit_transform([noisy + offset])
+    expected.append(stats.kurtosis(found.modes, axis=1, fisher=False))
+    assert_allclose(table.reshape(3, 4).T, expected, rtol=1e-4, atol=1e-5)
+
+
+@pytest.mark.parametrize("output", ["features", "modes"])
+def test_a_row_does_not_depend_on_its_neighbours(output):
+    X = machine_windows(1000)
+    X[3], X[10], X[20] = X[3] + 1e6, 0, X[20] * 1e-30  # the first of these needs float64
+    features = skb.VMDTransformer(output=output).fit(X)
+    alone = np.concatenate([features.transform(row[None]) for row in X])
+    assert_allclose(features.transform(X), alone, rtol=1e-12)
+
+
+@pytest.mark.parametrize("n_jobs", [None, 2])
+def test_modes_of_segments_and_of_unequal_rows(n_jobs, monkeypatch):
+    monkeypatch.setattr("skbearing.core.batch.CHUNK_SAMPLES", 512)
+    rows = [noisy.reshape(1, 4, 256), x[:600].reshape(1, 2, 300)]
+    found = skb.VMDTransformer(2, output="modes", n_jobs=n_jobs).fit_transform(rows)
+    for modes, row in zip(found, rows, strict=True):
+        assert_allclose(modes, vmd(row[0], 2).modes.swapaxes(0, 1), rtol=1e-12)
+
+
+def test_a_model_of_format_1_keeps_the_modes_that_it_was_trained_on():
+    state = skb.VMDTransformer(tol=1e-4, output="modes").fit([noisy]).__getstate__()
+    del state["accelerate"]
+    restored = skb.VMDTransformer.__new__(skb.VMDTransformer)
+    restored.__setstate__(state | {"format_version": 1})
+    found = restored.transform([noisy])[0]
+    gaps = [np.abs(found - vmd(noisy, tol=0, max_iter=i).modes).max() for i in range(1, 50)]
+    assert min(gaps) < 1e-5 < gaps[-1]
