@@ -92,7 +92,7 @@ def speed(A, B):
 def convergence(A, B):
     """The defaults and the published sweeps, beside where those sweeps end if they are let run.
 
-    The solver's constants were set on the first two cases.
+    The solver's constants were set on the first two cases, and on simulated windows.
     """
     mfpt = skb.datasets.load_mfpt(data_folder() / "mfpt").recordings
     mfpt = np.concatenate([recording.samples[: 2**16] for recording in mfpt])

@@ -15,7 +15,7 @@ from skbearing.signal._kernel import kernel
 from skbearing.signal._vmd_sweeps import Fit, Lines
 
 # In filter widths. A longer step may leap into another minimum than the sweeps would reach.
-_LONGEST_STEP = 0.2
+_LONGEST_STEP = 0.1
 # By the size of a float. It keeps the powers of t in range where a centre lies on a bin.
 _LEAST_OFFSETS = {4: 1e-9, 8: 1e-60}
 _LEAST_CURVATURE = 1e-4  # over the mode's power

@@ -14,6 +14,8 @@ from skbearing.signal._vmd_sweeps import Fit, Lines, settle, sweep
 
 # Newton's cost grows with the square of the count.
 _MOST_ACCELERATED_MODES = 32
+# A looser one stops the sweeps on their way, before spare modes crowd round the strongest line.
+_LOOSEST_ACCELERATED_TOL = 1e-7
 _VECTORS = 32  # bins that one turn of a compiled loop takes
 # Coefficients are scaled to this norm, which keeps their powers in float32's normal range.
 _NORM = 1e6
@@ -23,9 +25,9 @@ _EMPTY = 1e-26 * _SQUARED_NORM
 # coefficients, and that of the centres for each unit of alpha.
 _ROUNDING, _ROUNDING_OF_CENTRES = 1e-13, 2e-15
 _LEAST_SINGLE_LIMIT = _ROUNDING * _SQUARED_NORM
-# In filter widths: the bins that one line stands for, and the step at which sweeps give way to
+# In filter widths: the spacing of the outline's lines, and the step at which sweeps give way to
 # Newton's method. Larger ones end more often in another minimum: see benchmarks/features.py.
-_LINE_WIDTH, _SETTLED = 0.175, 0.01
+_LINE_WIDTH, _SETTLED = 0.175, 0.003
 _LINES_PER_MODE = 32
 
 
@@ -52,15 +54,16 @@ def solve(
     """
     (n_rows, length), n_modes = signals.shape, len(problem.initial)
     stretch = math.sqrt(problem.alpha)
+    spacing = stretch / 2 / length
     single &= problem.tol > max(_ROUNDING, _ROUNDING_OF_CENTRES * problem.alpha)
     real = np.float32 if single else np.float64
     n_lines = min(length, max(math.ceil(stretch / 2 / _LINE_WIDTH), _LINES_PER_MODE * n_modes))
     amplitudes = np.zeros((n_rows, _padded(length)), real)
-    positions = (np.arange(_padded(length)) * (stretch / 2 / length)).astype(real)[None]
+    positions = (np.arange(_padded(length)) * spacing).astype(real)[None]
     outline, (units, limits) = np.empty((2, n_rows, _padded(n_lines)), real), np.empty((2, n_rows))
     spectra = fft.dct(without_offset(signals), overwrite_x=True).astype(np.float64, copy=False)
-    arrays = spectra, signals[:, 0].astype(np.float64), positions[0], amplitudes, outline
-    if _normalise(*arrays, problem.tol, units, limits) and single:
+    arrays = spectra, signals[:, 0].astype(np.float64), amplitudes, outline
+    if _normalise(*arrays, spacing, problem.tol, units, limits) and single:
         return _solve_apart(signals, problem, modes, limits > _LEAST_SINGLE_LIMIT)
 
     centres = (problem.initial * stretch)[None].repeat(n_rows, axis=0)
@@ -102,7 +105,8 @@ def _iterate(
     lines: Lines, outline: Lines, centres: np.ndarray, limits: np.ndarray, problem: Problem
 ) -> Fit:
     initial, _, _, tau, dc, tol, max_iter, accelerate = problem
-    if tau or not tol or not accelerate or len(initial) > _MOST_ACCELERATED_MODES:
+    to_the_end = 0 < tol <= _LOOSEST_ACCELERATED_TOL
+    if not (accelerate and to_the_end and tau == 0 and len(initial) <= _MOST_ACCELERATED_MODES):
         return sweep(lines, centres, limits, dc, max_iter, tau)
     # The path of the sweeps decides which minimum is reached, and the outline is enough for that.
     half, quarter = max_iter // 2, max_iter // 4
@@ -117,16 +121,17 @@ def _iterate(
 def _normalise(
     spectra: np.ndarray,
     offsets: np.ndarray,
-    positions: np.ndarray,
     amplitudes: np.ndarray,
     outline: np.ndarray,
+    spacing: float,
     tol: float,
     units: np.ndarray,
     limits: np.ndarray,
 ) -> bool:
     """Put the offsets back, scale the spectra, and give whether a limit is too low for float32.
 
-    A line of the outline has the power of some bins, and lies at their centre of mass.
+    In the outline two lines stand for a group of bins, as in Gaussian quadrature: they have its
+    power, and its mean, variance and skewness of position.
     """
     (n_rows, length), n_lines, too_low = spectra.shape, outline.shape[2], False
     for row in range(n_rows):
@@ -142,16 +147,29 @@ def _normalise(
         units[row] = 0.5 / length / scale
         for i in range(length):
             amplitude[i] = spectrum[i] * scale
-        stop = np.uint64(0)
-        for line in range(n_lines):
-            start, stop = stop, np.uint64((line + 1) * (length / n_lines) + 0.5)
-            power = moment = 0.0
-            for j in range(start, stop):
-                square = np.float64(amplitude[j] * amplitude[j])
+        stop, weights, places = np.int64(0), outline[0, row], outline[1, row]
+        for line in range(0, n_lines, 2):
+            start, stop = stop, np.int64((line + 2) * (length / n_lines) + 0.5)
+            bins = amplitude[start:stop]
+            power = first = second = third = place = 0.0
+            for i in range(len(bins)):
+                square = np.float64(bins[i] * bins[i])
                 power += square
-                moment += square * positions[j]
-            outline[0, row, line] = math.sqrt(power)
-            outline[1, row, line] = moment / larger(power, _EMPTY)
+                first += square * place
+                second += square * place * place
+                third += square * place * place * place
+                place += 1.0
+            inverse = 1.0 / larger(power, _EMPTY)
+            mean = first * inverse
+            variance = larger(second * inverse - mean * mean, 0.0)
+            skew = third * inverse - mean * (3.0 * variance + mean * mean)
+            shift = skew / (2.0 * variance) if variance > 1e-12 * place * place else 0.0
+            distance = math.sqrt(shift * shift + variance)
+            lower = 0.5 * power * (1.0 + shift / larger(distance, _EMPTY))
+            weights[line], weights[line + 1] = math.sqrt(abs(lower)), math.sqrt(abs(power - lower))
+            middle = start + mean + shift
+            places[line] = (middle - distance) * spacing
+            places[line + 1] = (middle + distance) * spacing
     return too_low
 
 

@@ -80,7 +80,8 @@ def vmd(
     accelerate : bool, default=True
         Run the published sweeps on the spectrum's outline until the centres settle, and go on to
         their fixed point by Newton's method. False runs those sweeps throughout, on every bin,
-        which can take thousands. So do ``tau > 0``, ``tol=0`` and more than 32 modes.
+        which can take thousands. So do ``tau > 0``, more than 32 modes, and a ``tol`` of 0 or
+        above 1e-7.
 
     Returns
     -------

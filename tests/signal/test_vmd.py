@@ -190,10 +190,12 @@ def test_modes_of_segments_and_of_unequal_rows(n_jobs, monkeypatch):
 
 
 def test_a_model_of_format_1_keeps_the_modes_that_it_was_trained_on():
-    state = skb.VMDTransformer(tol=1e-4, output="modes").fit([noisy]).__getstate__()
+    state = skb.VMDTransformer(max_iter=10, output="modes").fit([noisy]).__getstate__()
     del state["accelerate"]
     restored = skb.VMDTransformer.__new__(skb.VMDTransformer)
     restored.__setstate__(state | {"format_version": 1})
-    found = restored.transform([noisy])[0]
-    gaps = [np.abs(found - vmd(noisy, tol=0, max_iter=i).modes).max() for i in range(1, 50)]
-    assert min(gaps) < 1e-5 < gaps[-1]
+    assert_allclose(restored.transform([noisy])[0], vmd(noisy, tol=0, max_iter=10).modes, atol=1e-5)
+
+
+def test_a_loose_tolerance_stops_the_sweeps_on_their_way():
+    assert_allclose(vmd(noisy, tol=1e-5).modes, vmd(noisy, tol=1e-5, accelerate=False).modes)
