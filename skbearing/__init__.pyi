@@ -7,6 +7,7 @@ from .diagnosis import (
     Diagnosis,
     EnvelopeFeatures,
     FaultFrequencyClassifier,
+    FaultOrderSpectrum,
     SeverityFeatures,
     diagnose,
 )
@@ -32,6 +33,7 @@ __all__ = [
     "FFTTransformer",
     "FaultFormerClassifier",
     "FaultFrequencyClassifier",
+    "FaultOrderSpectrum",
     "Machine",
     "Recording",
     "Resampler",
