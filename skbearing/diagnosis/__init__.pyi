@@ -1,5 +1,6 @@
 from ._diagnose import diagnose
 from .classifier import FaultFrequencyClassifier
+from .fault_orders import FaultOrderSpectrum
 from .features import EnvelopeFeatures
 from .finding import Finding, Line
 from .result import Diagnosis
@@ -9,6 +10,7 @@ __all__ = [
     "Diagnosis",
     "EnvelopeFeatures",
     "FaultFrequencyClassifier",
+    "FaultOrderSpectrum",
     "Finding",
     "Line",
     "Severity",

@@ -12,6 +12,7 @@ from torch import Tensor
 from skbearing.nn._scaling import Arrays
 
 Tensors = dict[str, Tensor]
+Minibatch = tuple[Tensors, Tensor]  # inputs, and class numbers
 
 
 class Examples(torch.utils.data.Dataset):
@@ -27,7 +28,7 @@ class Examples(torch.utils.data.Dataset):
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getitem__(self, rows: Any) -> tuple[Tensors, Tensor]:
+    def __getitem__(self, rows: Any) -> Minibatch:
         return {name: values[rows] for name, values in self.X.items()}, self.y[rows]
 
 
@@ -38,14 +39,14 @@ class Minibatches:
     examples: Examples
     batch_size: int
     generator: torch.Generator | None = None
-    augment: Callable[[Tensors, torch.Generator], Tensors] | None = None
+    augment: Callable[[Tensors, Tensor, torch.Generator], Minibatch] | None = None
 
     def __len__(self) -> int:
         return math.ceil(len(self.examples) / self.batch_size)
 
-    def __iter__(self) -> Iterator[tuple[Tensors, Tensor]]:
+    def __iter__(self) -> Iterator[Minibatch]:
         count, generator = len(self.examples), self.generator
         order = torch.randperm(count, generator=generator) if generator else torch.arange(count)
         for rows in order.to(self.examples.y.device).tensor_split(len(self)):
             X, y = self.examples[rows]
-            yield (self.augment(X, generator) if self.augment and generator else X), y
+            yield self.augment(X, y, generator) if self.augment and generator else (X, y)

@@ -14,7 +14,7 @@ from tqdm.auto import tqdm
 
 from skbearing.core._checks import check_choice, check_count, check_positive
 from skbearing.nn._layers import Dropout
-from skbearing.nn._minibatches import Examples, Minibatches, Tensors
+from skbearing.nn._minibatches import Examples, Minibatch, Minibatches, Tensors
 from skbearing.nn._skorch_net import EpochBar, SkorchNet, cosine_schedule
 
 _OPTIMIZERS = {
@@ -101,9 +101,15 @@ class Trainer:
                 shared = shared.replace("\n    ", "\n")
             cls.__doc__ = cls.__doc__.replace("{training}", shared)
 
-    def _augmented(self, inputs: Tensors, generator: torch.Generator) -> Tensors:
+    def _augmented(
+        self, inputs: Tensors, codes: torch.Tensor, generator: torch.Generator
+    ) -> Minibatch:
         """A random variation of a training batch."""
-        return inputs
+        return inputs, codes
+
+    def _auto_epochs(self, steps_an_epoch: int) -> int:
+        fewest, most = _AUTO_EPOCHS
+        return min(max(round(self._auto_steps / steps_an_epoch), fewest), most)
 
     def _check_training(self) -> None:
         if self.max_epochs != "auto":
@@ -131,9 +137,7 @@ class Trainer:
     ) -> list[dict[str, Any]]:
         """Train the module in place, where ``logits`` calls it, and give the history."""
         steps = math.ceil(len(train) / self.batch_size)
-        fewest, most = _AUTO_EPOCHS
-        automatic = min(max(round(self._auto_steps / steps), fewest), most)
-        epochs = automatic if self.max_epochs == "auto" else int(self.max_epochs)
+        epochs = self._auto_epochs(steps) if self.max_epochs == "auto" else int(self.max_epochs)
         generator = masks = torch.Generator().manual_seed(seed)
         if not train.y.is_cpu:
             masks = torch.Generator(train.y.device).manual_seed(seed)

@@ -183,7 +183,7 @@ class NetworkClassifier(
         Parameters
         ----------
         X : array-like or list
-            Windows of one length, in any form of the data model.
+            Windows, in any form of the data model. Those read as signals must have one length.
         y : array-like of shape (rows,)
             Labels.
         sample_weight : array-like of shape (rows,), optional
@@ -296,8 +296,11 @@ class NetworkClassifier(
         for name, values in inputs.items():
             check_finite(values, name, windows.batch, windows.owners)
         if learn:
-            self.scaling_ = {name: learn_scaling(values) for name, values in inputs.items()}
+            self._learn_inputs(inputs, windows.codes)
         return Examples(self._scaled(inputs), windows.codes, windows.weights, device)
+
+    def _learn_inputs(self, inputs: Arrays, codes: np.ndarray) -> None:
+        self.scaling_ = {name: learn_scaling(values) for name, values in inputs.items()}
 
     def _scaled(self, inputs: Arrays) -> Arrays:
         return {name: scale(values, **self.scaling_[name]) for name, values in inputs.items()}
@@ -325,17 +328,20 @@ class NetworkClassifier(
                 "buffers (register_buffer)."
             )
 
-    def _run(self, module: Any, method: str, windows: Windows) -> np.ndarray:
+    def _run(
+        self, module: Any, method: str, windows: Windows, inputs: Arrays | None = None
+    ) -> np.ndarray:
         """Call a module's method on a chunk. Threads share out chunks, so each uses one core."""
-        inputs, like = self._scaled(self._inputs(window_rows(windows))), next(module.parameters())
+        inputs = self._scaled(inputs or self._inputs(window_rows(windows)))
+        like = next(module.parameters())
         with torch_threads(1), torch.inference_mode():
             tensors = {name: torch.from_numpy(x).to(like) for name, x in inputs.items()}
             output = self._call(getattr(module, method), tensors).flatten(1).float().cpu().numpy()
         check_finite(output, "output", windows.batch, windows.owners)
         return output
 
-    def window_proba(self, windows: Windows) -> np.ndarray:
-        return softmax(self._run(self.module_, "__call__", windows).astype(float), axis=1)
+    def window_proba(self, windows: Windows, inputs: Arrays | None = None) -> np.ndarray:
+        return softmax(self._run(self.module_, "__call__", windows, inputs).astype(float), axis=1)
 
     def _pooled(self, module: Any, method: str, batch: Batch) -> np.ndarray:
         """The flattened output of a module's method, averaged over each row's segments."""

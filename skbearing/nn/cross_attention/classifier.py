@@ -6,15 +6,17 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
+from skbearing.core.bearing import Bearing
 from skbearing.features import FFTTransformer, VMDTransformer
 from skbearing.nn._minibatches import Tensors
-from skbearing.nn._published import PublishedNetwork
 from skbearing.nn._scaling import Arrays
 from skbearing.nn._window_rows import WindowRows, centred, transformed, with_samples
+from skbearing.nn.cross_attention._on_orders import N_BANDS, CrossAttentionOnOrders
 from skbearing.nn.cross_attention.module import CrossAttentionNet
+from skbearing.nn.fault_orders._representation import EitherRepresentation
 
 
-class CrossAttentionClassifier(PublishedNetwork):
+class CrossAttentionClassifier(EitherRepresentation):
     """A window's spectrum attends to its VMD modes.
 
     The spectrum passes a CNN and a transformer and is the query. The modes pass a BiLSTM and a
@@ -67,6 +69,8 @@ class CrossAttentionClassifier(PublishedNetwork):
     """
 
     _module_class = CrossAttentionNet
+    _orders_module_class = CrossAttentionOnOrders
+    _n_bands = N_BANDS
     _auto_steps = 600
 
     def __init__(
@@ -74,6 +78,10 @@ class CrossAttentionClassifier(PublishedNetwork):
         spectrum: Any = None,
         modes: Any = None,
         *,
+        representation: str = "signal",
+        fs: float | None = None,
+        rpm: float | None = None,
+        bearing: Bearing | str | None = None,
         architecture: str = "cross_attention",
         conv_channels: Sequence[int] = (32, 64),
         kernel_sizes: Sequence[int] = (9, 5),
@@ -86,6 +94,7 @@ class CrossAttentionClassifier(PublishedNetwork):
         feedforward: int = 128,
         n_deep_features: int = 128,
         dropout: float = 0.2,
+        augment: bool = True,
         max_epochs: int | str = "auto",
         batch_size: int = 32,
         optimizer: str = "adamw",
@@ -106,6 +115,10 @@ class CrossAttentionClassifier(PublishedNetwork):
     ) -> None:
         self.spectrum = spectrum
         self.modes = modes
+        self.representation = representation
+        self.fs = fs
+        self.rpm = rpm
+        self.bearing = bearing
         self.architecture = architecture
         self.conv_channels = conv_channels
         self.kernel_sizes = kernel_sizes
@@ -118,6 +131,7 @@ class CrossAttentionClassifier(PublishedNetwork):
         self.feedforward = feedforward
         self.n_deep_features = n_deep_features
         self.dropout = dropout
+        self.augment = augment
         self.max_epochs = max_epochs
         self.batch_size = batch_size
         self.optimizer = optimizer
@@ -168,15 +182,25 @@ class CrossAttentionClassifier(PublishedNetwork):
             ``q / n_queries`` to ``(q + 1) / n_queries`` of half the sampling rate.
         """
         batch = self._read(X)
-        if self.modes_ is None:
+        sizes = self.module_params_
+        if sizes["architecture"] != "cross_attention":
             raise ValueError("Only architecture='cross_attention' has cross-attention weights.")
         weights = self._pooled(self.module_, "attention_weights", batch)
-        return weights.reshape(len(weights), -1, self.module_.n_queries, self.module_.n_keys)
+        shape = sizes["n_heads"], sizes["n_queries"], sizes["n_keys"]
+        return weights.reshape(len(weights), *[-1] * self._on_orders, *shape)
 
     def _default_transformers(self) -> dict[str, Any]:
         return {"spectrum": FFTTransformer(), "modes": VMDTransformer(tol=1e-5)}
 
     def _new_transformers(self) -> None:
+        if self._on_orders:
+            if not (self.spectrum is None and self.modes is None):
+                raise ValueError(
+                    "spectrum and modes must be None with representation='fault_orders', which "
+                    "reads envelope spectra in their place."
+                )
+            self.spectrum_ = self.modes_ = None
+            return
         self.spectrum_ = self._signal_transformer("spectrum")
         attends = self.architecture == "cross_attention"
         self.modes_ = self._signal_transformer("modes") if attends else None
@@ -193,6 +217,8 @@ class CrossAttentionClassifier(PublishedNetwork):
         return transformer
 
     def _inputs(self, rows: WindowRows, y: np.ndarray | None = None) -> Arrays:
+        if self._on_orders:
+            return self._evidence(rows, y)
         rows, inputs = with_samples(rows, centred(rows)), {}
         for name, transformer in ("spectrum", self.spectrum_), ("modes", self.modes_):
             if transformer is not None:
@@ -201,5 +227,7 @@ class CrossAttentionClassifier(PublishedNetwork):
         return inputs
 
     def _module_arguments(self, inputs: Tensors) -> dict[str, Any]:
+        if self._on_orders:
+            return self._settings()
         n_modes = inputs["modes"].shape[1] if "modes" in inputs else 0
         return self._settings() | {"n_channels": inputs["spectrum"].shape[1], "n_modes": n_modes}

@@ -7,17 +7,19 @@ import numpy as np
 import torch
 from sklearn.base import clone
 
+from skbearing.core.bearing import Bearing
 from skbearing.features import StatFeatures, make_fusion_features
 from skbearing.nn._minibatches import Tensors
-from skbearing.nn._published import PublishedNetwork
 from skbearing.nn._scaling import Arrays
 from skbearing.nn._window_rows import WindowRows, centred, transformed
+from skbearing.nn.fault_orders._representation import EitherRepresentation
+from skbearing.nn.faultformer._on_orders import N_SIZES, FaultFormerOnOrders
 from skbearing.nn.faultformer.module import PIECE_LENGTH, FaultFormerNet
 
 _CROP = 0.75
 
 
-class FaultFormerClassifier(PublishedNetwork):
+class FaultFormerClassifier(EitherRepresentation):
     """A CNN and a transformer on raw windows, fused with hand-made features in a dense head.
 
     After Bhuyarkar, Deshmukh and Giradkar, doi:10.2478/ijssis-2026-0075. The defaults are chosen
@@ -69,12 +71,17 @@ class FaultFormerClassifier(PublishedNetwork):
     """
 
     _module_class = FaultFormerNet
+    _orders_module_class = FaultFormerOnOrders
     _auto_steps = 1000
 
     def __init__(
         self,
         features: Any = None,
         *,
+        representation: str = "signal",
+        fs: float | None = None,
+        rpm: float | None = None,
+        bearing: Bearing | str | None = None,
         encoder: str | None = "cnn_transformer",
         conv_channels: Sequence[int] = (32, 48, 64),
         kernel_sizes: Sequence[int] = (64, 5, 3),
@@ -106,6 +113,10 @@ class FaultFormerClassifier(PublishedNetwork):
         verbose: bool = False,
     ) -> None:
         self.features = features
+        self.representation = representation
+        self.fs = fs
+        self.rpm = rpm
+        self.bearing = bearing
         self.encoder = encoder
         self.conv_channels = conv_channels
         self.kernel_sizes = kernel_sizes
@@ -151,8 +162,9 @@ class FaultFormerClassifier(PublishedNetwork):
         """
         moments = ["max", "min", "mean", "std", "rms", "skewness", "kurtosis"]
         statistics = StatFeatures([*moments, "signed_crest_factor", "signed_form_factor"])
+        on_signal = params.get("representation", "signal") == "signal"
         return cls(
-            make_fusion_features().set_params(stat=statistics),
+            make_fusion_features().set_params(stat=statistics) if on_signal else None,
             conv_channels=(16, 32, 64),
             kernel_sizes=(7, 5, 3),
             strides=(2, 2, 2),
@@ -171,7 +183,10 @@ class FaultFormerClassifier(PublishedNetwork):
 
     def _new_transformers(self) -> None:
         features = self.features
-        if features is None:
+        self.fuses_sizes_ = self._on_orders and features is None
+        if self.fuses_sizes_:
+            features = "drop"
+        elif features is None:
             # Windows of fewer than 8 samples have no third level.
             level = min(3, (self.length_ or 1).bit_length() - 1)
             change = {"dwt__level": level} if level else {"dwt": "drop"}
@@ -186,7 +201,10 @@ class FaultFormerClassifier(PublishedNetwork):
         self.reads_signal_ = self.encoder is not None
 
     def _inputs(self, rows: WindowRows, y: np.ndarray | None = None) -> Arrays:
-        inputs = {"signal": centred(rows)} if self.reads_signal_ else {}
+        if self._on_orders:
+            inputs = self._evidence(rows, y)
+        else:
+            inputs = {"signal": centred(rows)} if self.reads_signal_ else {}
         if self.features_ is not None:
             table = transformed(self.features_, rows, y)
             inputs["features"] = table.reshape(len(table), -1)
@@ -194,11 +212,13 @@ class FaultFormerClassifier(PublishedNetwork):
 
     def _module_arguments(self, inputs: Tensors) -> dict[str, Any]:
         n_features = inputs["features"].shape[1] if "features" in inputs else 0
+        if self._on_orders:
+            return self._settings() | {"n_features": N_SIZES if self.fuses_sizes_ else n_features}
         shapes = {"length": self.length_, "n_channels": self.n_channels_, "n_features": n_features}
         return self._settings() | shapes
 
-    def _augmented(self, inputs: Tensors, generator: torch.Generator) -> Tensors:
-        if not (self.augment and self.reads_signal_):
+    def _varied_signal(self, inputs: Tensors, generator: torch.Generator) -> Tensors:
+        if not self.reads_signal_:
             return inputs
         signal = inputs["signal"]
         if self.n_tokens is not None:

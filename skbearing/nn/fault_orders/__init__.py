@@ -1,0 +1,1 @@
+"""What lets both networks carry over to other machines: inputs, shared weights, augmentation."""
