@@ -12,8 +12,17 @@ import skbearing as skb
 from skbearing.cli import _console as console
 from skbearing.cli._reading_options import Reading
 from skbearing.io._output import check_output, replacing
+from skbearing.model_selection._model_table import MODELS
 
 _MOST_NAMES = 20
+_ON_WINDOWS = (
+    "The network reads windows of the signal, so it holds for this machine only. To carry over, "
+    "it needs each file's speed and bearing, and 10 turns of the shaft or more."
+)
+_ON_ORDERS = (
+    "The network reads fault orders, so it carries over to other machines, but tells only a "
+    "bearing's parts apart. For other labels, such as sizes of a fault, use --model "
+)
 
 
 def train_folder(
@@ -71,6 +80,8 @@ def _prepare(
         folder, manifest, on_error="skip", progress=sys.stderr.isatty(), **reading
     )
     ready = skb.model_selection.prepare_model(data.recordings, data.target, kind, length=length)
+    if (otherwise := MODELS[kind].otherwise) and length is None:
+        console.say("note", _ON_WINDOWS if ready.name == otherwise else _ON_ORDERS + otherwise)
     for row, reason in ready.left_out.items():
         console.say("warning", f"{data.recordings[row].source}: {reason} (skipped)")
     if any(

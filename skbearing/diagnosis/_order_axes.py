@@ -32,8 +32,8 @@ def order_axes(analysis: Analysis, n_bands: int) -> list[Axis]:
     bearing, lines = analysis.stretch.bearing, analysis.spectra.modulations
     assert bearing is not None
     unclaimed = _sure_depths(analysis, lines.amplitudes, lines.heights)
-    for graded in analysis.graded:
-        unclaimed[graded.family.members[graded.family.members >= 0]] = 0
+    for members in (g.family.members for g in analysis.graded):
+        unclaimed[members[members >= 0]] = 0
     axes = []
     for name, graded in (analysis.parts | {"foreign": _foreign(analysis)}).items():
         order, share, depths = bearing.orders.get(name, np.inf), 0.0, unclaimed.copy()

@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from skbearing.base.classifier import per_row
+from skbearing.classifiers._composite import take_out_resampler
 from skbearing.classifiers.segment import SegmentClassifier
 from skbearing.core._input import as_batch
 from skbearing.core._public import public
@@ -56,7 +58,9 @@ def leakage_report(
     machines : array-like of shape (rows,), optional
         Each recording's machine, for one more row, "held-out machines".
     length, hop : int, optional
-        The windows, as in :func:`skbearing.segment`. By default a SegmentClassifier's own.
+        The windows, as in :func:`skbearing.segment`. By default a SegmentClassifier's own. If its
+        estimator starts with a Resampler, they are cut after that. The same holds for any other
+        estimator if the recordings differ in rate, so that all windows last equally long.
     n_splits : int, default=5
         Most folds of each split.
     scoring : str or callable, default="balanced_accuracy"
@@ -87,11 +91,15 @@ def leakage_report(
     >>> report.folds.tolist()
     [5, 5, 5, 3]
     """
-    if isinstance(estimator, SegmentClassifier):
+    if is_wrapped := isinstance(estimator, SegmentClassifier):
         length, hop = length or estimator.length, hop or estimator.hop
         estimator = estimator.estimator
     if length is None:
         raise ValueError("leakage_report cuts whole recordings into windows: give their length.")
+    if is_wrapped or len({run.fs for run in as_batch(X).runs}) > 1:
+        resampler, estimator = take_out_resampler(clone(estimator))
+        if resampler is not None:  # a frozen one is fitted
+            X = resampler.transform(X) if hasattr(resampler, "fs_") else resampler.fit_transform(X)
     windows, labels, owners = segment(X, y, length=length, hop=hop)
     bearings = None if groups is None else per_row("groups", groups, as_batch(X))[owners]
     splitters = [

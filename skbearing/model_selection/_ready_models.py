@@ -11,6 +11,7 @@ from skbearing.classifiers.segment import SegmentClassifier
 from skbearing.core._checks import check_choice, check_count
 from skbearing.core._public import public
 from skbearing.core.recording import Recording, same_rate
+from skbearing.diagnosis._tuning import TURNS_TO_CLEAR
 from skbearing.model_selection._model_table import DEFAULT_MODEL, MODELS
 from skbearing.preprocessing.resampler import Resampler
 
@@ -29,6 +30,9 @@ def prepare_model(
     A model of windows takes the lowest rate and the shortest length among the recordings. A stray
     one that would drag all the others down is left out instead.
 
+    A network reads fault orders if most recordings of every label have a speed, a bearing and 10
+    turns of the shaft. Otherwise, or with a ``length``, it reads windows of the signal.
+
     Parameters
     ----------
     X : sequence of Recording
@@ -42,9 +46,9 @@ def prepare_model(
     Returns
     -------
     Bunch
-        ``model``, not yet fitted; the ``recordings`` and ``target`` to fit it on; ``kept``, their
-        positions in X; ``left_out``, the reason for each other position; and ``fs``, the rate that
-        all now have, or None if the model takes any.
+        ``model``, not yet fitted, and its ``name``; the ``recordings`` and ``target`` to fit it
+        on; ``kept``, their positions in X; ``left_out``, the reason for each other position; and
+        ``fs``, the rate that all now have, or None if the model takes any.
 
     Examples
     --------
@@ -58,7 +62,10 @@ def prepare_model(
     """
     check_choice("name", name, MODELS)
     check_consistent_length(X, y)
-    kind, labels, fs = MODELS[name], np.asarray(y), None
+    labels = np.asarray(y)
+    if (otherwise := MODELS[name].otherwise) and (length or not _show_orders(X, labels)):
+        name = otherwise
+    kind, fs = MODELS[name], None
     kept, left_out = dict(enumerate(X)), {}
 
     def leave_out(reasons: dict[int, str]) -> None:
@@ -86,6 +93,7 @@ def prepare_model(
         )
     return Bunch(
         model=kind.build(length),
+        name=name,
         recordings=list(kept.values()),
         target=labels[list(kept)],
         kept=np.array(list(kept)),
@@ -132,6 +140,13 @@ def _lowest_usual(values: Any, labels: np.ndarray) -> float:
     shared.append(np.sort(values)[min(max(1, (len(values) - 1) // 4), len(values) - 1)])
     floor = min(value for value in shared if value >= _FAR_FROM_USUAL * usual)
     return float(values[values >= min(floor, _NEAR_USUAL * usual)].min())
+
+
+def _show_orders(X: Sequence[Recording], labels: np.ndarray) -> bool:
+    suits = np.array(
+        [not _lack_of_physics(r) and r.duration * (r.rpm or 0) >= 60 * TURNS_TO_CLEAR for r in X]
+    )
+    return all(suits[labels == label].mean() > 0.5 for label in set(labels))
 
 
 def _lack_of_rate(recording: Recording, fs: float) -> str | None:

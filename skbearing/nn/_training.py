@@ -92,14 +92,16 @@ class Trainer:
     verbose: bool
 
     _auto_steps: ClassVar[int]
+    # More entries for subclasses' docstrings, by the mark that stands for each.
+    _shared_docs: ClassVar[dict[str, str]] = {}
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         if cls.__doc__ and "{training}" in cls.__doc__:
-            shared = _PARAMETERS.format(steps=cls._auto_steps)
-            if "\n    Parameters" not in cls.__doc__:  # Python 3.13 dedents docstrings
-                shared = shared.replace("\n    ", "\n")
-            cls.__doc__ = cls.__doc__.replace("{training}", shared)
+            indent = "\n    " if "\n    Parameters" in cls.__doc__ else "\n"  # as in Python 3.13
+            training = {"{training}": _PARAMETERS.format(steps=cls._auto_steps)}
+            for mark, text in (training | cls._shared_docs).items():
+                cls.__doc__ = cls.__doc__.replace(mark, text.replace("\n    ", indent))
 
     def _augmented(
         self, inputs: Tensors, codes: torch.Tensor, generator: torch.Generator

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from skbearing.core.recording import Recording
-from skbearing.plot._display import INK, Display, draw_signal, one_channel, unit_label
+from skbearing.diagnosis.fault_orders import FaultOrderSpectrum
+from skbearing.plot._display import INK, Display, draw_signal, literal, one_channel, unit_label
 
 # Light enough at its darkest for the signal to show on it.
 _SHADES = LinearSegmentedColormap.from_list("attention", ["white", "#E69F00"])
@@ -26,6 +27,9 @@ class AttentionDisplay(Display):
     fs : float, optional
         Sampling rate in hertz. Without it, time is in samples.
     unit : str, optional
+    part : str, optional
+        If given, ``samples`` are this part's :class:`~skbearing.FaultOrderSpectrum`, and ``fs`` is
+        its bins for each harmonic.
 
     Examples
     --------
@@ -40,12 +44,15 @@ class AttentionDisplay(Display):
     weights: np.ndarray
     fs: float | None = None
     unit: str | None = None
+    part: str | None = None
 
     @classmethod
     def from_estimator(
         cls, estimator: Any, window: Any, *, channel: int | str = 0, ax: Axes | None = None
     ) -> Self:
         """Draw a network's attention over one window, averaged over its heads and queries.
+
+        For a network of fault orders, it lies over the spectrum of the part with the deepest lines.
 
         Parameters
         ----------
@@ -60,6 +67,8 @@ class AttentionDisplay(Display):
         -------
         AttentionDisplay
         """
+        if getattr(estimator, "representation_", None) == "fault_orders":
+            return cls._of_fault_orders(estimator, window).plot(ax)
         if isinstance(window, Recording):
             weights, fs = estimator.attention_weights([window]), window.fs
         else:
@@ -68,10 +77,24 @@ class AttentionDisplay(Display):
         samples, _ = one_channel(window, channel)
         return cls(samples, weights[0].mean(axis=(0, 1)), fs, window.unit).plot(ax)
 
+    @classmethod
+    def _of_fault_orders(cls, estimator: Any, window: Any) -> Self:
+        row = [window if isinstance(window, Recording) else np.asarray(window)]
+        weights = estimator.attention_weights(row)[0].mean(axis=(1, 2))
+        known = {name: getattr(estimator, name) for name in ("rpm", "bearing", "speed_tolerance")}
+        orders = FaultOrderSpectrum(fs=estimator.fs_, **known)
+        spectra = orders.fit_transform(row)[0]
+        axis = spectra[:, orders.multiples_ % 1 == 0].sum(axis=1).argmax()
+        part = orders.get_feature_names_out()[axis]
+        return cls(spectra[axis], weights[axis], 1 / orders.multiples_[1], part=part)
+
     def _draw(self, ax: Axes) -> None:
         draw_signal(ax, self.samples, self.fs or 1.0, 0.0, INK)
         ax.set_ylabel(f"Amplitude ({unit_label(self.unit)})")
-        if not self.fs:
+        if self.part:
+            ax.set_xlabel(f"Multiples of the {literal(self.part)} frequency")
+            ax.set_ylabel("Depth of modulation")
+        elif not self.fs:
             ax.set_xlabel("Time (samples)")
         extent = (*ax.get_xlim(), *ax.get_ylim())
         shares = 100 * np.asarray(self.weights)[None]

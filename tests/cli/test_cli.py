@@ -127,6 +127,18 @@ def test_the_fault_frequency_model(run):
     assert ": outer" in run("predict", "m.joblib", "flat/outer/4.csv", *MACHINE).out
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "reads"),
+    [("faultformer", MACHINE, "fault orders"), ("cross-attention", [], "windows")],
+)
+def test_the_networks(run, name, options, reads, monkeypatch):
+    monkeypatch.setattr("skbearing.nn.fault_orders._representation._AUTO_STEPS", 40)
+    monkeypatch.setattr(skb.CrossAttentionClassifier, "_auto_steps", 40)
+    trained = run("train", "flat", "-o", "m.joblib", "--model", name, *options)
+    assert trained.status == 0 and f"reads {reads}" in trained.errors[0]
+    assert ": outer" in run("predict", "m.joblib", "flat/outer/4.csv", *options).out
+
+
 def test_one_bad_file_is_reported_and_the_rest_go_on(run):
     files = ["bad.csv", "flat/outer/4.csv", "missing.csv", "flat/normal/0.csv"]
     done = run("diagnose", *files, *MACHINE, "--json", "--report", "report.html")

@@ -178,3 +178,35 @@ def test_folders_are_bearings_only_as_far_as_their_names_say(folders, split, mea
 def test_recordings_of_one_file_stay_together():
     y = [0, 0, 1, 1]
     assert evaluate_held_out(GaussianNB(), fleet("abcd", y), y, files=list("aabb")).split is None
+
+
+@pytest.mark.parametrize("name", ["faultformer", "cross-attention"])
+def test_a_network_reads_what_the_recordings_allow(name):
+    data = skb.datasets.make_bearing_recordings(3, 1, faults=["normal", "outer"], random_state=0)
+    X, y = data.recordings, data.target
+    ready = prepare_model([X[0].replace(rpm=None), *X[1:]], y, name)
+    assert (ready.model.representation, list(ready.left_out)) == ("fault_orders", [0])
+    for ready in (
+        prepare_model([r.replace(bearing=None) for r in X[:2]] + X[2:], y, name),
+        prepare_model([r.between(0, 0.25) for r in X], y, name),
+        prepare_model(X, y, name, length=512),
+        prepare_model(X, y, f"{name}-signal"),
+    ):
+        assert ready.name == f"{name}-signal" and not ready.left_out
+        assert ready.model.estimator.representation == "signal"
+
+
+@pytest.mark.parametrize("wrapped", [True, False])
+def test_the_report_cuts_after_a_leading_resampler(wrapped):
+    noise = np.random.default_rng(0).normal(size=8000)
+    X = [skb.Recording(noise[:fs], fs) for fs in (2000, 8000) * 2]
+    model = make_pipeline(skb.Resampler(1000), skb.StatFeatures(), GaussianNB())
+    durations = set()
+
+    def note_durations(model, windows, y):
+        durations.update(window.duration for window in windows)
+        return 0
+
+    model = skb.SegmentClassifier(model, 100) if wrapped else model
+    leakage_report(model, X, list("aabb"), length=100, scoring=note_durations)
+    assert durations == {0.1}

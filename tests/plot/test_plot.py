@@ -169,6 +169,15 @@ def test_attention_lies_over_the_window(network, ax, as_row):
     assert_allclose(ax.images[0].get_extent()[:2], [0, 1024 / 12_000])
 
 
+def test_attention_on_fault_orders_lies_over_the_faulty_parts_spectrum(ax):
+    model = skb.CrossAttentionClassifier(representation="fault_orders", max_epochs=1)
+    plot.AttentionDisplay.from_estimator(model.fit(DATA.recordings, DATA.target), INNER, ax=ax)
+    expected = 100 * model.attention_weights([INNER])[0, 0].mean(axis=(0, 1))
+    assert_allclose(ax.images[0].get_array()[0], expected, rtol=1e-4)
+    multiples, depths = ax.lines[0].get_data()
+    assert multiples[depths.argmax()] == 1 and "inner" in ax.get_xlabel()
+
+
 def test_a_networks_feature_space(network, ax):
     model, X, y = network
     display = plot.FeatureSpaceDisplay.from_estimator(model, X, y, ax=ax)

@@ -23,6 +23,9 @@ class CrossAttentionClassifier(EitherRepresentation):
     transformer and are key and value. After Yuan and Wu, Academic Journal of Science and
     Technology 14(2), 2025. :meth:`from_paper` gives the published sizes.
 
+    With ``representation="fault_orders"``, the whole band's envelope spectrum is the query, and
+    those of four narrower bands take the modes' place.
+
     Parameters
     ----------
     spectrum : transformer, optional
@@ -31,6 +34,7 @@ class CrossAttentionClassifier(EitherRepresentation):
     modes : transformer, optional
         Makes (windows, modes, time) likewise. None stands for ``VMDTransformer(tol=1e-5)``, whose
         parameters can be set as ``modes__n_modes`` and the like. The fitted copy is ``modes_``.
+    {representation}
     architecture : {"cross_attention", "cnn_transformer", "cnn_bilstm"}, default="cross_attention"
         The last two are the paper's comparisons, which read only the spectrum.
     conv_channels : sequence of int, default=(32, 64)
@@ -56,7 +60,11 @@ class CrossAttentionClassifier(EitherRepresentation):
         Columns that ``transform`` gives.
     dropout : float, default=0.2
         Rate before the output layer.
+    augment : bool, default=True
+        With "fault_orders", vary each fault's size and shape, mix in other rows' faint lines, and
+        count faint lines as sound, since sound bearings have them too. Signals are not varied.
     {training}
+    {attributes}
 
     Examples
     --------
@@ -82,6 +90,7 @@ class CrossAttentionClassifier(EitherRepresentation):
         fs: float | None = None,
         rpm: float | None = None,
         bearing: Bearing | str | None = None,
+        speed_tolerance: float = 0.08,
         architecture: str = "cross_attention",
         conv_channels: Sequence[int] = (32, 64),
         kernel_sizes: Sequence[int] = (9, 5),
@@ -119,6 +128,7 @@ class CrossAttentionClassifier(EitherRepresentation):
         self.fs = fs
         self.rpm = rpm
         self.bearing = bearing
+        self.speed_tolerance = speed_tolerance
         self.architecture = architecture
         self.conv_channels = conv_channels
         self.kernel_sizes = kernel_sizes
@@ -180,6 +190,9 @@ class CrossAttentionClassifier(EitherRepresentation):
             Sums to 1 over the keys. Key ``k`` stands for the samples from ``k / n_keys`` to
             ``(k + 1) / n_keys`` of the window, and query ``q`` for the frequencies from
             ``q / n_queries`` to ``(q + 1) / n_queries`` of half the sampling rate.
+
+            With "fault_orders" the shape is (rows, 5, n_heads, n_queries, n_keys). Keys and queries
+            are then equal stretches of each of :class:`FaultOrderSpectrum`'s axes.
         """
         batch = self._read(X)
         sizes = self.module_params_

@@ -5,6 +5,7 @@ The constants were set with benchmarks/unseen_machines.py.
 
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -30,12 +31,12 @@ Draw = Callable[..., Tensor]
 
 
 def varied(
-    inputs: Tensors, codes: Tensor, sound: int | None, generator: torch.Generator
+    inputs: Tensors, codes: Tensor, sound: np.ndarray, generator: torch.Generator
 ) -> Minibatch:
     """Make faults larger and smaller, give them other shapes, and add other rows' faint lines.
 
-    Whether faint lines mean a fault differs from rig to rig. So if there is a sound class, it gets
-    the faults that were faded, and most of the rows that had no clear one.
+    Whether faint lines mean a fault differs from rig to rig. So the sound classes, by their shares
+    in ``sound``, get the faults that were faded and most of the rows that had no clear one.
     """
 
     def draw(*shape: int, low: float = 0.0, high: float = 1.0) -> Tensor:
@@ -45,13 +46,15 @@ def varied(
     spectra, sizes = inputs["spectra"], inputs["sizes"]
     strongest = strengths(inputs).amax(1)
     clear = strongest >= 1
-    faded = clear & (draw() < _FADED * (sound is not None))
+    faded = clear & (draw() < _FADED * float(sound.any()))
     larger = _CLEAR[0] * (_CLEAR[1] / _CLEAR[0]) ** draw() ** 2
     wanted = torch.where(clear & ~faded, larger, draw(low=_FAINT[0], high=_FAINT[1]))
 
     def resized(strength: Tensor) -> tuple[Tensor, Tensor]:
         gains = torch.ones_like(sizes[..., :1])
-        gains[:, : len(PARTS)] = (strength / (strongest + 1e-9)).clamp(max=_MOST_GAIN)[:, None, None]
+        gains[:, : len(PARTS)] = (strength / (strongest + 1e-9)).clamp(max=_MOST_GAIN)[
+            :, None, None
+        ]
         return spectra * gains[..., None], sizes * gains
 
     own, own_sizes = resized(wanted)
@@ -62,8 +65,10 @@ def varied(
         "spectra": _reshaped(torch.where(takes[..., None], added, own), draw),
         "sizes": torch.where(takes, added_sizes, own_sizes),
     }
-    if sound is not None:
-        codes = torch.where(faded | (~clear & (draw() < _CALLED_SOUND)), sound, codes)
+    if sound.any():
+        drawn = torch.multinomial(torch.tensor(sound), len(codes), True, generator=generator)
+        called = faded | (~clear & (draw() < _CALLED_SOUND))
+        codes = torch.where(called, drawn.to(codes.device), codes)
     return inputs | changed, codes
 
 

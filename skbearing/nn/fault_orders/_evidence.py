@@ -4,6 +4,7 @@ import warnings
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from skbearing.core._input import as_batch
 from skbearing.core.batch import Batch, Windows
@@ -13,18 +14,19 @@ from skbearing.diagnosis._conditions import conditions
 from skbearing.diagnosis._order_axes import order_axes
 from skbearing.diagnosis._tuning import TURNS_TO_NAME
 from skbearing.diagnosis._verdict import blind_spots
-from skbearing.diagnosis.fault_orders import FaultOrderSpectrum
 from skbearing.diagnosis.features import analyses
 from skbearing.nn._scaling import Arrays
 from skbearing.nn._window_rows import WindowRows
 
+NO_FAULT = len(PARTS)
+# In mean strength. Sound bearings of one rig differ by about this much.
+_TIE = 0.1
 
-def check_rows(spectrum: FaultOrderSpectrum, batch: Batch) -> None:
+
+def check_rows(estimator: Any, batch: Batch) -> None:
     """Refuse a row with no rate, speed or bearing, and warn of one that is too short."""
-    known = (conditions(spectrum, batch, row) for row in range(len(batch)))
-    turns = [
-        x.shape[-1] / k["fs"] * k["rpm"] / 60 for x, k in zip(batch.rows, known, strict=True)
-    ]
+    known = (conditions(estimator, batch, row) for row in range(len(batch)))
+    turns = [x.shape[-1] / k["fs"] * k["rpm"] / 60 for x, k in zip(batch.rows, known, strict=True)]
     if (fewest := min(turns)) < TURNS_TO_NAME:
         warnings.warn(
             f"{batch.name_row(turns.index(fewest))} covers only {fewest:.2g} turns of the shaft, "
@@ -33,18 +35,18 @@ def check_rows(spectrum: FaultOrderSpectrum, batch: Batch) -> None:
         )
 
 
-def evidence(spectrum: FaultOrderSpectrum, rows: WindowRows, n_jobs: int | None) -> Arrays:
-    """For each window:
+def evidence(estimator: Any, rows: WindowRows, n_bands: int, n_jobs: int | None) -> Arrays:
+    """Analyse each window with an estimator's settings, and give:
 
-    - spectra (axes, views, bins), as the transformer gives them
+    - spectra (axes, views, bins), as FaultOrderSpectrum gives them
     - sizes (axes, 2): the strength and the depth of each axis's family
     - shows: whether it could have shown a fault
     """
     batch = as_batch(rows)
-    batch.fs = spectrum.fs
+    batch.fs = estimator.fs_
 
     def of_chunk(windows: Windows) -> list[tuple[Any, ...]]:
-        found = ((order_axes(a, spectrum.n_bands), _shows(a)) for a in analyses(spectrum, windows))
+        found = ((order_axes(a, n_bands), _shows(a)) for a in analyses(estimator, windows))
         return [([a.spectra for a in axes], [a[1:] for a in axes], shows) for axes, shows in found]
 
     columns = zip(*(row for chunk in batch.map(of_chunk, n_jobs) for row in chunk), strict=True)
@@ -59,16 +61,23 @@ def _shows(analysis: Analysis) -> bool:
 
 
 def strengths(inputs: Any) -> Any:
-    """Of the bearing's own parts, as (windows, parts), from arrays or tensors. From 1 it is clear."""
+    """Of the bearing's own parts, as (windows, parts), from arrays or tensors. 1 is clear."""
     return inputs["sizes"][:, : len(PARTS), 0]
 
 
-def sound_class(inputs: Arrays, codes: np.ndarray) -> int | None:
-    """The class that shows least, if most of it shows no clear fault and something else does.
+def states(inputs: Arrays) -> np.ndarray:
+    """For each window, the number of the part that is clearest, or NO_FAULT."""
+    parts = strengths(inputs)
+    return np.where(parts.max(axis=1) >= 1, parts.argmax(axis=1), NO_FAULT)
 
-    Labels may have any names, so this is how the class of sound bearings is known.
+
+def quiet_shares(inputs: Arrays, codes: np.ndarray, n_classes: int) -> np.ndarray:
+    """The classes that show least, each with its share of their windows. Others get 0.
+
+    Labels may have any names, so this is how the class of sound bearings is known. Several may
+    show equally little, and none counts unless most of it has no clear fault.
     """
-    strongest = np.minimum(strengths(inputs).max(axis=1), 1)
-    code = min(np.unique(codes), key=lambda code: strongest[codes == code].mean())
-    is_sound = np.median(strongest[codes == code]) < 1 and strongest[codes != code].max(initial=0)
-    return int(code) if is_sound == 1 else None
+    by_class = pd.Series(np.minimum(strengths(inputs).max(axis=1), 1)).groupby(codes)
+    means = by_class.mean()[by_class.median() < 1]
+    counts = np.bincount(codes, np.isin(codes, means.index[means <= means.min() + _TIE]), n_classes)
+    return counts / max(counts.sum(), 1)

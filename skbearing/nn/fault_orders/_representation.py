@@ -11,17 +11,42 @@ from skbearing.core._checks import check_choice
 from skbearing.core._format import State
 from skbearing.core.batch import Batch, Windows
 from skbearing.core.bearing import Bearing
-from skbearing.diagnosis.fault_orders import FaultOrderSpectrum
 from skbearing.nn._minibatches import Examples, Minibatch, Tensors
 from skbearing.nn._published import PublishedNetwork
 from skbearing.nn._scaling import Arrays, learn_scaling
 from skbearing.nn._window_rows import LabelledWindows, WindowRows, window_rows
 from skbearing.nn.fault_orders._augmentation import varied
-from skbearing.nn.fault_orders._evidence import check_rows, evidence, sound_class, strengths
+from skbearing.nn.fault_orders._evidence import (
+    NO_FAULT,
+    check_rows,
+    evidence,
+    quiet_shares,
+    states,
+    strengths,
+)
 
 _AUTO_STEPS = 400
 # Of a row's own probabilities, so that their order outlasts the rounding.
 _LEAST_TRUST = 1e-4
+
+_PARAMETERS = """representation : {"signal", "fault_orders"}, default="signal"
+        "signal" reads windows of one length and rate, and holds for the recordings' own machine.
+        "fault_orders" reads :class:`FaultOrderSpectrum`, with one set of weights for all parts.
+        It carries over to other machines, but tells only parts apart, not sizes of a fault. Rows
+        may then differ in rate, speed, bearing, unit, channels and length, and should cover 30
+        turns of the shaft or more. ``transform`` gives ``n_deep_features`` for each of the five
+        axes, ``max_epochs="auto"`` takes 400 steps, and ``groups`` alone start no early stopping.
+    fs : float, optional
+        Sampling rate of plain arrays, in hertz.
+    rpm : float, optional
+        For "fault_orders": nominal shaft speed of rows that have none of their own.
+    bearing : Bearing or str, optional
+        For "fault_orders": geometry of rows that have none of their own.
+    speed_tolerance : float, default=0.08
+        For "fault_orders": how far the true speed may be from the nominal one, as a share of it."""
+_ATTRIBUTES = """sound_shares_ : ndarray of shape (classes,)
+        For "fault_orders": how ``augment`` shares out rows with no clear fault. They go to the
+        class that shows least in training, which should be that of sound bearings."""
 
 
 class EitherRepresentation(PublishedNetwork):
@@ -31,10 +56,16 @@ class EitherRepresentation(PublishedNetwork):
     fs: float | None
     rpm: float | None
     bearing: Bearing | str | None
+    speed_tolerance: float
     augment: bool
 
     _orders_module_class: ClassVar[type[torch.nn.Module]]
     _n_bands: ClassVar[int] = 0
+
+    _shared_docs: ClassVar[dict[str, str]] = {
+        "{representation}": _PARAMETERS,
+        "{attributes}": _ATTRIBUTES,
+    }
 
     @property
     def _on_orders(self) -> bool:
@@ -53,12 +84,6 @@ class EitherRepresentation(PublishedNetwork):
         self.representation_ = self.representation
         super()._fit(*arguments)
 
-    def _remember(self, batch: Batch) -> None:
-        super()._remember(batch)
-        if self._on_orders:
-            known = {"fs": self.fs_, "rpm": self.rpm, "bearing": self.bearing}
-            self.orders_ = FaultOrderSpectrum(self._n_bands).set_params(**known)
-
     def _read(self, X: Any, *, reset: bool = False) -> Batch:
         batch = super()._read(X, reset=reset)
         if self._on_orders:
@@ -67,18 +92,22 @@ class EitherRepresentation(PublishedNetwork):
 
     def _evidence(self, rows: WindowRows, y: np.ndarray | None) -> Arrays:
         # In a prediction, the threads already share out the chunks.
-        return evidence(self.orders_, rows, None if y is None else self.n_jobs)
+        return evidence(self, rows, self._n_bands, None if y is None else self.n_jobs)
 
     def _learn_inputs(self, inputs: Arrays, codes: np.ndarray) -> None:
         if not self._on_orders:
             return super()._learn_inputs(inputs, codes)
         # A depth of modulation means the same on every machine, so only a table is scaled.
         unscaled = {"offset": np.zeros(1), "gain": np.ones(1)}
-        self.scaling_ = {n: learn_scaling(x) if x.ndim == 2 else unscaled for n, x in inputs.items()}
-        sound = sound_class(inputs, codes)
-        self.sound_class_ = None if sound is None else self.classes_.tolist()[sound]
-        earlier = self.warm_start and getattr(self, "known_parts_", False)
-        self.known_parts_: np.ndarray = (strengths(inputs) >= 1).any(axis=0) | earlier
+        self.scaling_ = {
+            n: learn_scaling(x) if x.ndim == 2 else unscaled for n, x in inputs.items()
+        }
+        quiet, found = quiet_shares(inputs, codes, len(self.classes_)), states(inputs)
+        # With no clear fault to learn from, faint lines are all that there is.
+        self.sound_shares_ = quiet * (found != NO_FAULT).any()
+        known = np.append(np.isin(range(NO_FAULT), found), quiet.any())
+        earlier = self.warm_start and getattr(self, "known_states_", False)
+        self.known_states_: np.ndarray = known | earlier
 
     def _build(self, arguments: dict[str, Any]) -> torch.nn.Module:
         return (self._orders_module_class if self._on_orders else self._module_class)(**arguments)
@@ -110,9 +139,7 @@ class EitherRepresentation(PublishedNetwork):
             return inputs, codes
         if not self._on_orders:
             return self._varied_signal(inputs, generator), codes
-        label = self.sound_class_
-        sound = None if label is None else self.classes_.tolist().index(label)
-        return varied(inputs, codes, sound, generator)
+        return varied(inputs, codes, self.sound_shares_, generator)
 
     def window_proba(self, windows: Windows, inputs: Arrays | None = None) -> np.ndarray:
         if not (self._on_orders and self.flatten_unfamiliar):
@@ -137,14 +164,12 @@ class EitherRepresentation(PublishedNetwork):
         return batch.pool(of_chunk, n_jobs=self.n_jobs)[:, 0]
 
     def _familiar(self, inputs: Arrays) -> np.ndarray:
-        """Not a window that could show no fault, nor one of a part that training never showed."""
-        parts = strengths(inputs)
-        is_new = (parts.max(axis=1) >= 1) & ~self.known_parts_[parts.argmax(axis=1)]
-        return np.where(is_new, 0.0, inputs["shows"].astype(float))[:, None]
+        """Whether each window could show a fault, and training had its part, or a sound class."""
+        return (inputs["shows"] * self.known_states_[states(inputs)]).astype(float)[:, None]
 
     def _migrate(self, state: State, version: int) -> None:
         super()._migrate(state, version)
-        state.update(representation="signal", fs=None, rpm=None, bearing=None)
+        state.update(representation="signal", fs=None, rpm=None, bearing=None, speed_tolerance=0.08)
         state.setdefault("augment", True)
         if "module_params_" in state:
             state["representation_"] = "signal"

@@ -30,7 +30,9 @@ class FaultFormerClassifier(EitherRepresentation):
     features : transformer, "drop" or None, default=None
         Makes each window's hand-made features, which are z-scored. None stands for
         :func:`make_fusion_features`, whose parameters can be set as ``features__dwt__wavelet``
-        and the like. The fitted copy is ``features_``.
+        and the like. The fitted copy is ``features_``. With "fault_orders", None stands for each
+        part's strength and depth, as :class:`EnvelopeFeatures` has them.
+    {representation}
     encoder : {"cnn_transformer", "cnn", None}, default="cnn_transformer"
         What makes the deep features. With None, ``transform`` gives the z-scored hand-made ones.
     conv_channels : sequence of int, default=(32, 48, 64)
@@ -58,7 +60,10 @@ class FaultFormerClassifier(EitherRepresentation):
         Rate after each of those layers.
     augment : bool, default=True
         Train the encoder with a random sign and, if ``n_tokens`` is set, on random crops.
+        With "fault_orders", vary each fault's size and shape, mix in other rows' faint lines, and
+        count faint lines as sound, since sound bearings have them too.
     {training}
+    {attributes}
 
     Examples
     --------
@@ -82,6 +87,7 @@ class FaultFormerClassifier(EitherRepresentation):
         fs: float | None = None,
         rpm: float | None = None,
         bearing: Bearing | str | None = None,
+        speed_tolerance: float = 0.08,
         encoder: str | None = "cnn_transformer",
         conv_channels: Sequence[int] = (32, 48, 64),
         kernel_sizes: Sequence[int] = (64, 5, 3),
@@ -117,6 +123,7 @@ class FaultFormerClassifier(EitherRepresentation):
         self.fs = fs
         self.rpm = rpm
         self.bearing = bearing
+        self.speed_tolerance = speed_tolerance
         self.encoder = encoder
         self.conv_channels = conv_channels
         self.kernel_sizes = kernel_sizes
@@ -183,9 +190,8 @@ class FaultFormerClassifier(EitherRepresentation):
 
     def _new_transformers(self) -> None:
         features = self.features
-        self.fuses_sizes_ = self._on_orders and features is None
-        if self.fuses_sizes_:
-            features = "drop"
+        if features is None and self._on_orders:
+            features = "drop"  # they come with the spectra
         elif features is None:
             # Windows of fewer than 8 samples have no third level.
             level = min(3, (self.length_ or 1).bit_length() - 1)
@@ -213,7 +219,8 @@ class FaultFormerClassifier(EitherRepresentation):
     def _module_arguments(self, inputs: Tensors) -> dict[str, Any]:
         n_features = inputs["features"].shape[1] if "features" in inputs else 0
         if self._on_orders:
-            return self._settings() | {"n_features": N_SIZES if self.fuses_sizes_ else n_features}
+            n_features = N_SIZES if self.features is None else n_features
+            return self._settings() | {"n_features": n_features}
         shapes = {"length": self.length_, "n_channels": self.n_channels_, "n_features": n_features}
         return self._settings() | shapes
 
