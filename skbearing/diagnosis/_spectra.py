@@ -49,7 +49,7 @@ def take_spectra(
     speeds = shaft_speeds(
         tones, modulations, nominal, _WIDEST_REACH, table.expected.tolist(), table.mains
     )
-    speed = _choose(speeds, tolerance) or (
+    speed = _choose(speeds, tolerance, table.expected[table.expected < 1]) or (
         Speed(1.0, TACHOMETER_ERROR, 0, 0, False) if known else None
     )
     ratio = speed.ratio if speed else 1.0
@@ -70,14 +70,20 @@ def take_spectra(
     )
 
 
-def _choose(speeds: list[Speed], tolerance: float) -> Speed | None:
+def _choose(speeds: list[Speed], tolerance: float, cages: np.ndarray) -> Speed | None:
     """The best speed within the tolerance, unless it has no tone and one beyond is far better."""
     near = [speed for speed in speeds if abs(speed.ratio - 1) < tolerance + 2 * speed.error]
     speed = near[0] if near else None
     if speed and speed.tone > tuning.PLAIN_TONE_VOTES:
         return speed
     least = max(tuning.CONTRADICTION_VOTES, 1.7 * speed.votes if speed else 0)
-    return next((s for s in speeds if s.corroborated and s.votes > least), speed)
+
+    def is_a_cages(other: Speed) -> bool:
+        multiples = other.ratio / speed.ratio / cages if speed else cages[:0]
+        return bool((np.abs(multiples - np.rint(multiples)) < 0.005 * multiples).any())
+
+    rivals = (s for s in speeds if s.corroborated and s.votes > least and not is_a_cages(s))
+    return next(rivals, speed)
 
 
 def _featureless(envelopes: Envelopes, tones: Lines, modulations: Lines, shaft: float) -> list[int]:

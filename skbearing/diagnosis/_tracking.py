@@ -11,8 +11,7 @@ from skbearing.diagnosis import _tuning as tuning
 from skbearing.diagnosis._envelopes import Envelopes
 from skbearing.signal._kernel import kernel
 from skbearing.signal._lines import OrderSpectra, find_lines, order_spectra
-from skbearing.signal._order_track import _edges as tachometer_edges
-from skbearing.signal._order_track import interpolate
+from skbearing.signal._order_track import interpolate, pulse_rate, tachometer_edges
 from skbearing.signal._speed import is_mains
 
 _AXIS_STEP = 0.004  # between the points of a logarithmic frequency axis
@@ -30,11 +29,8 @@ def known_speed(recording: Recording, tachometer: int | None) -> np.ndarray | No
         pulses = tachometer_edges(recording.samples[tachometer], recording.shape[-1])
     except ValueError:  # too few pulses, or some are missing
         return None
-    times = np.linspace(0, recording.shape[-1] - 1, len(pulses))
     # Gaps over a few pulses, as each is timed only to a sample.
-    span = max(1, len(pulses) // 40)
-    gaps = pulses[span:] - pulses[:-span]
-    return np.interp(times, pulses[:-span] + gaps / 2, 1 / gaps)
+    return pulse_rate(pulses, max(1, len(pulses) // 40), recording.shape[-1])
 
 
 def follow_speed(

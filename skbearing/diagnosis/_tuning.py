@@ -73,8 +73,8 @@ STRONG = 2.0
 DOUBT = 0.2
 # The strength of an unexplained family that does the same. Sound machines have clear ones.
 UNEXPLAINED_DOUBT = 1.5
-# The modulation with no period that does the same. A few stray knocks give half as much.
-RATTLE = 0.025
+# The modulation with no period that does the same. A few stray knocks give less.
+RATTLE = 0.012
 # The height of a line, or the rise of a resonance, that shows a sensor to be alive.
 SURE_HEIGHT = 20.0
 LEAST_RESONANCE = 2.0

@@ -147,12 +147,24 @@ class SeverityFeatures(FeatureTransformer):
         needs = ("rpm", "bearing") if set(names) & set(_ENVELOPES) else ()
         table = np.zeros((*windows.samples.shape[:2], len(_COLUMNS)))
         recordings = with_defaults(self, windows, needs)
-        for values, row, r in zip(table, windows.owners, recordings, strict=True):
-            scale = known_scale(
-                windows.batch.name_row(row), r.unit or self.unit or self.unit_, self.sensitivity
+        units = [r.unit or self.unit or self.unit_ for r in recordings]
+        hertz = np.array(
+            [
+                [o * r.rpm / 60 for o in r.bearing.orders.values()] if needs else []
+                for r in recordings
+            ]
+        )
+        for unit in dict.fromkeys(units):
+            same = np.flatnonzero([unit == other for other in units])
+            name = windows.batch.name_row(windows.owners[same[0]])
+            signals = windows.samples[same if len(same) < len(units) else ...].reshape(
+                -1, windows.samples.shape[2]
             )
-            hertz = [order * r.rpm / 60 for order in r.bearing.orders.values()] if needs else []
-            found = levels(r.samples, r.fs, scale, hertz)[2]
-            values[:, : found.shape[1]] = found
+            scale, own = (
+                known_scale(name, unit, self.sensitivity),
+                hertz[same].repeat(table.shape[1], 0),
+            )
+            found = levels(signals, recordings[0].fs, scale, own)[2]
+            table[same, :, : found.shape[1]] = found.reshape(len(same), table.shape[1], -1)
         table[..., -1] = np.searchsorted(limits, table[..., 0], "right")
         return table[..., [_COLUMNS.index(name) for name in names]]

@@ -113,19 +113,17 @@ def _from_known_pulses(signal: Column, fs: float, table: Table, options: Options
 def _from_pulses(
     column: Column, signal: Column, fs: float, pulses: float | None, nominal: float | None
 ) -> Speed:
-    from skbearing.signal._order_track import _edges
+    from skbearing.signal._order_track import pulse_rate, tachometer_edges
 
     rate, length = column.fs or fs, len(column.values)
     if abs(length / rate / (len(signal.values) / fs) - 1) > 0.01:
         raise ReadError(f"the tachometer {column.name!r} does not last as long as the signal.")
     try:
-        edges = _edges(column.values, length)
+        edges = tachometer_edges(column.values, length)
     except ValueError as error:
         raise ReadError(f"the tachometer {column.name!r} cannot be followed. {error}") from None
     pulses = pulses or max(1, round(60 * rate / np.diff(edges).mean() / (nominal or np.inf)))
     # Over whole turns, the uneven spacing of the marks cancels.
     stride = int(np.clip(round(pulses), 1, len(edges) - 1))
-    rpm = 60 * rate * stride / pulses / (edges[stride:] - edges[:-stride])
-    places = np.linspace(0, length - 1, 2 * (len(edges) // stride) + 1)
-    profile = np.interp(places, (edges[stride:] + edges[:-stride]) / 2, rpm)
+    profile = 60 * rate / pulses * pulse_rate(edges, stride, length)
     return Speed(None, profile, f"the tachometer {column.name!r}")

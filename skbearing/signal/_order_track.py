@@ -77,7 +77,11 @@ def order_track(
     if rpm is not None:
         samples, turns = _turns_from_speed(rpm, length, fs)
     else:
-        samples = _edges(tacho, length) if tacho is not None else _pulses(pulse_times, length, fs)
+        samples = (
+            tachometer_edges(tacho, length)
+            if tacho is not None
+            else _pulses(pulse_times, length, fs)
+        )
         turns = np.arange(len(samples)) / check_count("pulses_per_rev", pulses_per_rev)
     average = (samples[-1] - samples[0]) / turns[-1]
     if samples_per_rev is None:
@@ -115,12 +119,19 @@ def _pulses(pulse_times: ArrayLike | None, length: int, fs: float) -> np.ndarray
     return _check_pulses(samples[(samples >= 0) & (samples <= length - 1)])
 
 
-def _edges(tacho: ArrayLike, length: int) -> np.ndarray:
+def tachometer_edges(tacho: ArrayLike, length: int) -> np.ndarray:
     signal = np.asarray(tacho, np.float64)
     if signal.shape != (length,) or not np.isfinite(signal).all():
         raise ValueError(f"tacho must hold {length} finite samples, as x does; got {signal.shape}.")
     edges = np.empty(length // 2)
     return _check_pulses(edges[: _rising_edges(signal, signal.min(), signal.max(), edges)])
+
+
+def pulse_rate(edges: np.ndarray, stride: int, length: int) -> np.ndarray:
+    """Pulses for each sample, evenly spaced over a signal, from gaps of so many pulses."""
+    gaps = edges[stride:] - edges[:-stride]
+    places = np.linspace(0, length - 1, 2 * (len(edges) // stride) + 1)
+    return np.interp(places, edges[:-stride] + gaps / 2, stride / gaps)
 
 
 def _check_pulses(samples: np.ndarray) -> np.ndarray:

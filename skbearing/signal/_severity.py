@@ -1,7 +1,7 @@
 """Vibration levels in physical units."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -85,12 +85,13 @@ def velocity_spectrum(
 
 
 def levels(
-    signals: np.ndarray, fs: float, scale: Scale, fault_hertz: Sequence[float] = ()
+    signals: np.ndarray, fs: float, scale: Scale, fault_hertz: ArrayLike = ()
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Measure signals (signals, time), a segment at a time.
 
     Gives the velocity band's frequencies, each bin's mean square in (mm/s)², and a table of
-    LEVELS and of the envelope's amplitude near each of some frequencies. Accelerations are in g.
+    LEVELS and of the envelope's amplitude near some frequencies, which may be each signal's own.
+    Accelerations are in g.
     """
     length = min(signals.shape[1], int(np.clip(_SEGMENT_SECONDS * fs, *_SEGMENT_SAMPLES)))
     size = fft.next_fast_len(length, real=True)
@@ -98,12 +99,15 @@ def levels(
     radians = 2 * np.pi * np.maximum(hertz, VELOCITY_BAND[0] / 2)
     to_g = scale.factor / STANDARD_GRAVITY * (radians if scale.quantity == "velocity" else 1.0)
     high = int(np.searchsorted(hertz, min(VELOCITY_BAND[1], fs / 8), "right"))
+    places = np.broadcast_to(
+        np.multiply(fault_hertz, size / fs), (len(signals), np.shape(fault_hertz)[-1])
+    )
     power, envelope = np.zeros((2, len(signals), len(hertz)))
     peak, count = np.zeros(len(signals)), 0
-    for segment in _segments(signals, length):
+    for segment in segments(signals, length):
         spectrum = fft.rfft(segment * window, size) * to_g
         power += power_of(spectrum)
-        if len(fault_hertz):
+        if places.size:
             envelope += _envelope_power(spectrum[:, high:], window, size)
         if scale.quantity == "velocity":
             segment = _derivative(segment) * fs
@@ -116,12 +120,12 @@ def levels(
         np.sqrt(velocity.sum(axis=1)),
         peak * scale.factor / STANDARD_GRAVITY,
         np.sqrt(power[:, hertz > VELOCITY_BAND[1]].sum(axis=1)),
-        *(np.sqrt(2 * to_mean_square * _line_power(envelope, f * size / fs)) for f in fault_hertz),
+        *np.sqrt(2 * to_mean_square * _line_powers(envelope, places)).T,
     ]
     return hertz[band], velocity, np.stack(table, axis=1)
 
 
-def _segments(signals: np.ndarray, length: int) -> Iterator[np.ndarray]:
+def segments(signals: np.ndarray, length: int) -> Iterator[np.ndarray]:
     """Pieces without their mean. Squared Hann windows that overlap by two thirds sum evenly."""
     last = signals.shape[1] - length
     for start in np.linspace(0, last, math.ceil(3 * last / length) + 1).astype(int):
@@ -137,15 +141,19 @@ def _derivative(x: np.ndarray) -> np.ndarray:
 
 def _envelope_power(band: np.ndarray, window: np.ndarray, size: int) -> np.ndarray:
     """The power spectrum of a band's envelope, which already bears the window."""
-    envelope = 2 * np.abs(fft.ifft(band, size))[:, : len(window)]
+    # Single precision is ample for a depth of modulation, at the scale of the highest bin.
+    scale = np.abs(band.real).max(axis=1, keepdims=True, initial=1e-300)
+    envelope = np.abs(fft.ifft((band * (1 / scale)).astype(np.complex64), size))[:, : len(window)]
     envelope -= envelope.sum(axis=1, keepdims=True) / window.sum() * window
-    return power_of(fft.rfft(envelope, size))
+    return power_of(fft.rfft(envelope, size)) * (2 * scale) ** 2
 
 
-def _line_power(power: np.ndarray, place: float) -> np.ndarray:
-    """The most power in four adjacent bins near a place, which is a whole line's. NaN for none."""
-    if not place < power.shape[1]:
-        return np.full(len(power), np.nan if math.isnan(place) else 0.0)
-    first = max(0, math.floor(place * (1 - _SLIP)) - 1)
-    near = np.pad(power[:, first : math.floor(place * (1 + _SLIP)) + 3], [(0, 0), (0, 3)])
-    return (near[:, :-3] + near[:, 1:-2] + near[:, 2:-1] + near[:, 3:]).max(axis=1)
+def _line_powers(power: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The most power in four adjacent bins near each place, which is a whole line's."""
+    size = power.shape[1]
+    places = np.minimum(places, 2 * size)[..., None]
+    first, last = np.floor(places * (1 - _SLIP)) - 1, np.floor(places * (1 + _SLIP)) + 2
+    bins = first.astype(int) + np.arange(int((last - first).max(initial=0)) + 4)
+    inside = (bins >= 0) & (bins <= last) & (bins < size) & (places < size)
+    near = power[np.arange(len(power))[:, None, None], bins * inside] * inside
+    return (near[..., :-3] + near[..., 1:-2] + near[..., 2:-1] + near[..., 3:]).max(axis=2)

@@ -19,6 +19,7 @@ _HARMONICS = np.arange(1.0, 13)
 _MULTIPLES = np.array([_HARMONICS % prime == 0 for prime in (2, 3, 5, 7, 11)], float)
 _TOP_ORDER = 1.3 * _HARMONICS[-1]
 _LEAST_VOTES = 1.0
+_NEAR = 0.08  # the share by which a nominal speed may well be off
 TACHOMETER_ERROR = 0.0015
 
 
@@ -126,7 +127,8 @@ def shaft_speeds(
     is_tone = np.arange(len(orders)) < len(tones.orders)
     # A modulation may be a sideband of a fault, folded about zero.
     weights = np.minimum(np.log(heights / LEAST_HEIGHT) + 0.2, 5) * np.where(is_tone, 1, 0.6)
-    weights[is_mains(orders * shaft, errors * shaft, mains)] *= 0.3
+    by_mains = is_mains(orders * shaft, errors * shaft, mains)
+    weights[by_mains] *= 0.3
     seeds = np.flatnonzero((orders > reach[0] - errors) & (orders < reach[1] + errors))
     # The nominal speed may be a tachometer's, and then needs no first harmonic to point to it.
     ratios, variances = np.append(orders[seeds], 1), np.append(errors[seeds], TACHOMETER_ERROR) ** 2
@@ -156,9 +158,15 @@ def shaft_speeds(
     supported = np.minimum(totals, _LEAST_VOTES + 4 * first)
     # A nominal speed that the lines confirm closely is no coincidence, unless they are the mains'.
     confirmed = np.exp(-0.5 * ((ratios - 1) / 0.004) ** 2) * ~is_mains(ratios * shaft, 0, mains)
-    supported *= 1 + 2 * confirmed
+    # A fault's sidebands can form a comb beside the shaft's, but seldom have the louder first tone.
+    at_first = (np.abs(orders - ratios[:, None]) < 3 * errors) & is_tone
+    loudness = (at_first * np.log(heights / LEAST_HEIGHT) * np.where(by_mains, 0.3, 1)).max(
+        axis=1, initial=0
+    )
+    lag = np.maximum(loudness[np.abs(ratios - 1) < _NEAR].max(initial=0) - loudness, 0)
+    supported *= 1 + 2 * confirmed * np.exp(-lag)
     corroborated = (table[0, 0] > _LEAST_VOTES) & (totals - table[0, 0] > _LEAST_VOTES)
-    ranks = supported * (1 + corroborated / 2) / (1 + ((ratios - 1) / 0.1) ** 2)
+    ranks = supported * np.exp(-lag / 3) * (1 + corroborated / 2) / (1 + ((ratios - 1) / 0.1) ** 2)
     return [
         Speed(
             ratios.item(i),
