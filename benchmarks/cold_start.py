@@ -33,6 +33,7 @@ CALLS = {
     "both": "[f.fit_transform(X) for f in (skb.make_fusion_features(), skb.VMDTransformer())]",
     "quickstart": f"exec({QUICKSTART!r})",
     "diagnose": f"skb.diagnose(skb.Recording(x, {FS}, 1800, '6205'))",
+    "Monitor": f"skb.Monitor().update(skb.Recording(x, {FS}, 1800, '6205', time=0))",
     "amplitude_spectrum": "skb.signal.amplitude_spectrum(X)",
     "envelope_spectrum": f"skb.signal.envelope_spectrum(x, {FS})",
     "estimate_rpm": f"skb.signal.estimate_rpm(x, {FS}, 1800)",
@@ -48,6 +49,9 @@ CALLS = {
 }
 TRAIN = ["-m", "skbearing", "train", "labelled", "--output", "model.joblib"]
 JOBS = {name: ["-c", READY + call] for name, call in CALLS.items()} | {
+    "import sklearn": ["-c", "import sklearn"],
+    "import skbearing": ["-c", "import skbearing"],
+    "--help": ["-m", "skbearing", "--help"],
     "train": TRAIN,
     "predict": ["-m", "skbearing", "predict", "model.joblib", "labelled/outer/0.wav"],
 }

@@ -25,7 +25,9 @@ def real_time():
     }
     for name, recording in cases.items():
         seconds = best_time(lambda recording=recording: skb.diagnose(recording))
-        yield {"diagnose": name, "ms": 1e3 * seconds, "x real time": recording.duration / seconds}
+        one_fft = best_time(lambda recording=recording: fft.rfft(recording.samples))
+        ratios = {"x real time": recording.duration / seconds, "real FFTs": seconds / one_fft}
+        yield {"diagnose": name, "ms": 1e3 * seconds} | ratios
 
 
 def scipy_envelope_spectrum(x, sections=None):

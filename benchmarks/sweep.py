@@ -5,7 +5,6 @@ Name sections to run only those. A ratio is the peer's time over ours, on one th
 
 import pickle
 import runpy
-import subprocess
 import sys
 import tracemalloc
 import warnings
@@ -177,16 +176,27 @@ def growth():
     machines = skb.datasets.make_bearing_recordings(2, 1, random_state=0)
 
     def rows(count, length):
-        return [skb.Recording(x, FS, 1800, "6205") for x in signals((count, length))]
+        return [skb.Recording(x, FS, 1800, "6205", unit="g") for x in signals((count, length))]
 
     steps = {type(step).__name__: step for step, function, _ in WORK.values() if function}
     steps |= {"Segmenter": skb.Segmenter(128), "EnvelopeFeatures": skb.EnvelopeFeatures()}
+    steps |= {
+        "SeverityFeatures": skb.SeverityFeatures(),
+        "FaultOrderSpectrum": skb.FaultOrderSpectrum(),
+    }
+    steps["FunctionFeatures"] = skb.base.FunctionFeatures(np.std)
     calls = {
         name: lambda X, s=step: partial(clone(s).fit(X).transform, X)
         for name, step in steps.items()
     }
     physics = skb.FaultFrequencyClassifier().fit(machines.recordings, machines.target)
     calls["FaultFrequencyClassifier"] = lambda X: partial(physics.predict, X)
+    detector = skb.HealthIndex().fit(rows(10, 24_576))
+    calls["HealthIndex"] = lambda X: partial(detector.predict, X)
+    calls["Monitor"] = lambda X: (
+        lambda: skb.Monitor(5).update(r.replace(time=t) for t, r in enumerate(X))
+    )
+    calls["Stream"] = lambda X: lambda: list(map(skb.Stream(np.std, FS).push, X))
     for model in list(classifiers()[2].values())[1:]:
         cut = (lambda X: X) if hasattr(model, "length") else skb.Segmenter(2048).fit_transform
         calls[type(model).__name__] = lambda X, m=model, cut=cut: partial(m.predict, cut(X))
@@ -201,33 +211,6 @@ def growth():
     show(table)
 
 
-def cold_start():
-    """Seconds in a new process, after the first run on a machine."""
-
-    def seconds(code, before=""):
-        timed = f"from time import time\n{before}\nstart = time()\n{code}\nprint(time() - start)"
-        command = [sys.executable, "-W", "ignore", "-c", timed]
-        return min(float(subprocess.check_output(command)) for _ in range(4))
-
-    ready = "import numpy as np, skbearing as skb\nx = np.sin(np.arange(24_000.0))\n"
-    calls = {
-        "first fusion features": ("f = skb.make_fusion_features()", "f.fit_transform([x])"),
-        "first VMD": ("f = skb.VMDTransformer()", "f.fit_transform([x[:1024]])"),
-        "first diagnose": ("f = skb.diagnose", "f(skb.Recording(x, 12_000, 1800, '6205'))"),
-    }
-    rows = [
-        {"step": f"import {name}", "s": seconds(f"import {name}")}
-        for name in ("sklearn", "skbearing")
-    ]
-    show(
-        rows
-        + [
-            {"step": step, "s": seconds(call, ready + imports)}
-            for step, (imports, call) in calls.items()
-        ]
-    )
-
-
 def script(name):
     return lambda: runpy.run_path(str(Path(__file__).with_name(name)), run_name="__main__")
 
@@ -236,7 +219,8 @@ SECTIONS = {
     "transformers": transformers,
     "prediction": prediction,
     "growth": growth,
-    "cold_start": cold_start,
+    "cold_start": script("cold_start.py"),
+    "fleet": script("fleet_speed.py"),
     "physics": script("physics_speed.py"),
     "readers": script("readers.py"),
 }

@@ -2,13 +2,14 @@
 A fleet of files on Dask
 ========================
 
-Score thousands of files on a cluster, each worker reading its own. Only paths and the fitted model
-travel to the workers, and only a table comes back. For a real cluster, pass the scheduler's address
-to ``Client`` and put the files where every worker sees them. An argument sets the number of files.
+Monitor and score thousands of files on a cluster, each worker reading its own. Only paths and
+models travel. For a real cluster, pass the scheduler's address to ``Client`` and put the files
+where every worker sees them. An argument sets the number of files.
 """
 
 import sys
 import tempfile
+from functools import reduce
 from pathlib import Path
 
 import dask
@@ -20,38 +21,59 @@ from scipy.io import wavfile
 
 import skbearing as skb
 
+DAYS = 80
+
+
+def read(path):
+    day = int(path.stem)
+    known = {"rpm": 1800, "bearing": "6205", "asset": path.parent.name, "time": day * 86_400}
+    return skb.read_recording(path, **known)
+
+
+def watch(folders):
+    """Assets are independent, so each worker has a monitor for some of them."""
+    monitor = skb.Monitor()
+    for folder in folders:
+        monitor.update(map(read, folder.glob("*.wav")))
+    return [monitor]
+
 
 def score_files(paths, model):
     """One bad file is reported, and the rest go on."""
     rows = []
     for path in paths:
         try:
-            rows.append({"file": path.name, "fault": model.predict(skb.read_recording(path))[0]})
+            rows.append({"file": str(path), "fault": model.predict(read(path))[0]})
         except (OSError, ValueError) as error:
-            rows.append({"file": path.name, "error": str(error)})
+            rows.append({"file": str(path), "error": str(error)})
     return rows
 
 
 def main(n_files):
-    data = skb.datasets.make_bearing_recordings(1, 3 + n_files // 4, duration=0.5, random_state=0)
-    labelled = (data.frame.groupby("fault").cumcount() < 3).to_numpy()
-    training = [data.recordings[row] for row in np.flatnonzero(labelled)]
-    model = skb.SpectrumClassifier().fit(training, data.target[labelled])
+    labelled = skb.datasets.make_bearing_recordings(2, 1, duration=0.5, random_state=0)
+    model = skb.FaultFrequencyClassifier().fit(labelled.recordings, labelled.target)
+    settings = {"faults": ["outer", "normal", "inner"], "duration": 0.5, "speed_change": 0.01}
+    fleet = skb.datasets.make_runs_to_failure(
+        max(1, n_files // DAYS), DAYS, **settings, random_state=0
+    )
 
     with (
-        tempfile.TemporaryDirectory() as folder,
+        tempfile.TemporaryDirectory() as plant,
         LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster,
         Client(cluster),
     ):
-        for row in np.flatnonzero(~labelled):
-            samples = data.recordings[row].samples.astype(np.float32)
-            wavfile.write(Path(folder, f"{row:06}.wav"), 12_000, samples)
-        paths = dask.bag.from_sequence(sorted(Path(folder).glob("*.wav")), partition_size=100)
+        paths = [Path(plant, r.asset, f"{r.time / 86_400:.0f}.wav") for r in fleet.recordings]
+        for path, recording in zip(paths, fleet.recordings, strict=True):
+            path.parent.mkdir(exist_ok=True)
+            wavfile.write(path, 12_000, recording.samples)
+        folders = dask.bag.from_sequence(Path(plant).iterdir(), partition_size=5)
+        monitor = reduce(skb.Monitor.merge, folders.map_partitions(watch).compute())
         # As a task, the model is sent once, and sent again if the worker that held it is lost.
-        table = pd.DataFrame(paths.map_partitions(score_files, dask.delayed(model)).compute())
+        files = dask.bag.from_sequence(paths, partition_size=100)
+        table = pd.DataFrame(files.map_partitions(score_files, dask.delayed(model)).compute())
 
-    print(table.fault.value_counts(dropna=False).to_string())
-    print(f"{len(table)} files, accuracy {np.mean(table.fault == data.target[~labelled]):.3f}")
+    print(monitor.ranking()[["asset", "level", "index", "fault"]].to_string(max_rows=10))
+    print(f"{len(table)} files, accuracy {np.mean(table.fault == fleet.frame.fault):.3f}")
 
 
 if __name__ == "__main__":

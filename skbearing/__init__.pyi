@@ -1,5 +1,6 @@
 from . import base, datasets, model_selection, nn, plot, report, signal
 from .classifiers import SegmentClassifier, SpectrumClassifier
+from .compilation import warm_up
 from .core.bearing import Bearing
 from .core.machine import Machine
 from .core.recording import Recording, Segments
@@ -20,6 +21,7 @@ from .features import (
     make_fusion_features,
 )
 from .io import read_recording, read_recordings
+from .monitoring import HealthIndex, Monitor, Stream
 from .nn import CrossAttentionClassifier, FaultFormerClassifier
 from .preprocessing import Resampler, Segmenter, segment
 
@@ -34,7 +36,9 @@ __all__ = [
     "FaultFormerClassifier",
     "FaultFrequencyClassifier",
     "FaultOrderSpectrum",
+    "HealthIndex",
     "Machine",
+    "Monitor",
     "Recording",
     "Resampler",
     "SegmentClassifier",
@@ -44,6 +48,7 @@ __all__ = [
     "SpectralFeatures",
     "SpectrumClassifier",
     "StatFeatures",
+    "Stream",
     "VMDTransformer",
     "base",
     "datasets",
@@ -57,4 +62,5 @@ __all__ = [
     "report",
     "segment",
     "signal",
+    "warm_up",
 ]

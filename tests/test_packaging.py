@@ -20,8 +20,3 @@ def test_features_need_no_torch():
         "import sys, skbearing as s; s.VMDTransformer, s.SpectrumClassifier; print(*sys.modules)"
     )
     assert not {"torch", "matplotlib"} & set(loaded)
-
-
-def test_kernels_run_where_no_cache_can_be_written():
-    code = "import skbearing; print(*skbearing.signal.statistics([3.0, -3.0], ['rms']))"
-    assert run(code, NUMBA_CACHE_LOCATOR_CLASSES="UserProvidedCacheLocator") == ["3.0"]

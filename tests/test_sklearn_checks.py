@@ -21,6 +21,7 @@ MINIMAL = {
     "EnvelopeFeatures": MACHINE,
     "FaultFormerClassifier": {"max_epochs": 2},
     "FaultFrequencyClassifier": MACHINE,
+    "FaultOrderSpectrum": MACHINE,
     "Resampler": {"fs": 2, "source_fs": 1},
     "SegmentClassifier": {"estimator": LogisticRegression(), "length": 2},
     "Segmenter": {"length": 2},

@@ -159,3 +159,13 @@ def apply_threshold(threshold: Any, scores: np.ndarray) -> np.ndarray:
     judge.estimator_ = _Scores().fit(threshold.classes_)
     judge.response_method = threshold_method(threshold)
     return judge.predict(scores)
+
+
+def is_familiar(model: Any, X: Any) -> np.ndarray:
+    """What the classifier at a model's end says of the rows. One with no opinion knows them all."""
+    transformers, last = steps_of(model)
+    if not hasattr(last, "is_familiar"):
+        return np.ones(len(X), bool)
+    for transformer in transformers:
+        X = transformer.transform(X)
+    return last.is_familiar(X)

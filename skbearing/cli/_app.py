@@ -33,6 +33,10 @@ else:
     Model = StrEnum("Model", {name: name for name in MODELS})
 
 Files = Annotated[list[Path], Argument(metavar="FILES", help="Recordings, or folders of them.")]
+Sources = Annotated[
+    list[Path],
+    Argument(metavar="FILES", help="Recordings, folders of them, or - to follow standard input."),
+]
 Folder = Annotated[
     Path,
     Argument(
@@ -45,6 +49,7 @@ Manifest = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, Option("--csv", help="Print CSV.")]
+Report = Annotated[Path | None, option("FILE", "Also write an HTML report with plots.")]
 Kind = Annotated[
     Model, Option("--model", help=" ".join(f"{name} {kind.use}" for name, kind in MODELS.items()))
 ]
@@ -59,6 +64,16 @@ class Support(StrEnum):
     FLEXIBLE = "flexible"
 
 
+class Sample(StrEnum):
+    FLOAT32 = "float32"
+    FLOAT64 = "float64"
+    INT16 = "int16"
+    INT32 = "int32"
+
+
+Window = Annotated[float | None, option("SECONDS", "Of standard input, for each result.")]
+Raw = Annotated[Sample | None, Option(help="Standard input is little-endian binary of this type.")]
+Columns = Annotated[int, Option(min=1, max=1024, help="Channels interleaved in that binary.")]
 Sensitivity = Annotated[float | None, option("MV/G", "The accelerometer's, for files in volts.")]
 Group = Annotated[
     int, Option(min=1, max=2, help="For the ISO 20816-3 zone: 2 is 15 to 300 kW, and 1 is larger.")
@@ -93,29 +108,73 @@ def info(files: Files, reading: Reading, manifest: Manifest = None, json: Json =
 @app.command()
 @reads_files
 def diagnose(
-    files: Files,
+    files: Sources,
     reading: Reading,
     manifest: Manifest = None,
     json: Json = False,
     csv: Csv = False,
-    report: Annotated[Path | None, option("FILE", "Also write an HTML report with plots.")] = None,
+    report: Report = None,
     sensitivity: Sensitivity = None,
     machine_group: Group = 2,
     support: Mounting = Support.RIGID,
+    window: Window = None,
+    raw: Raw = None,
+    columns: Columns = 1,
 ) -> int:
     """Explain each recording's lines, and name the faulty part. It needs no training.
 
     The shaft speed and the bearing come from the options, a manifest or the file. With no bearing,
     it reports what looks like one's fault.
     """
-    from skbearing.cli._per_file import diagnose_files
+    from skbearing.cli._inputs import Inputs
+    from skbearing.cli._per_file import diagnose_inputs
 
     severity = {
         "sensitivity": sensitivity,
         "machine_group": machine_group,
         "support": support.value,
     }
-    return diagnose_files(files, manifest, reading, _format(json, csv), report, severity)
+    inputs = Inputs(files, manifest, reading, window, raw, columns)
+    return diagnose_inputs(inputs, _format(json, csv), report, severity)
+
+
+@app.command()
+@reads_files
+def monitor(
+    folder: Annotated[
+        Path,
+        Argument(metavar="FOLDER", help="Recordings as ASSET/FILE, or listed in a manifest.csv."),
+    ],
+    reading: Reading,
+    manifest: Manifest = None,
+    baseline: Annotated[
+        int | None,
+        option("COUNT", "An asset's first recordings that count as healthy. By default 30.", min=5),
+    ] = None,
+    state: Annotated[
+        Path | None, option("FILE", "Where to keep the state. By default hidden in the folder.")
+    ] = None,
+    reset: Annotated[
+        list[str] | None, option("ASSET", "After a repair: its new files are its new baseline.")
+    ] = None,
+    runs: Annotated[
+        Path | None, option("FOLDER", "Assets that ran to failure, to learn the remaining life.")
+    ] = None,
+    json: Json = False,
+    csv: Csv = False,
+    report: Report = None,
+) -> int:
+    """Rank a fleet's assets by how much they need attention. It needs no labels.
+
+    Each run reads only the files that are new. A file's time comes from the manifest, the file or
+    its name.
+    """
+    from skbearing.cli._fleet import monitor_folder
+
+    form = _format(json, csv)
+    return monitor_folder(
+        folder, manifest, reading, baseline, state, reset or [], runs, form, report
+    )
 
 
 @app.command()
@@ -160,19 +219,30 @@ def train(
 @reads_files
 def predict(
     model: Annotated[Path, Argument(metavar="MODEL", help="A model saved by train, or by joblib.")],
-    files: Files,
+    files: Sources,
     reading: Reading,
     manifest: Manifest = None,
     json: Json = False,
     csv: Csv = False,
+    window: Window = None,
+    raw: Raw = None,
+    columns: Columns = 1,
 ) -> int:
-    """Label recordings with a saved model.
+    """Label recordings with a saved model. One unlike its training recordings is "unknown".
 
     A model is a pickle, and loading one can run any code. It must come from a trusted source.
     """
-    from skbearing.cli._per_file import predict_files
+    from skbearing.cli._inputs import Inputs
+    from skbearing.cli._per_file import predict_inputs
 
-    return predict_files(model, files, manifest, reading, _format(json, csv))
+    inputs = Inputs(files, manifest, reading, window, raw, columns)
+    return predict_inputs(model, inputs, _format(json, csv))
+
+
+@app.command()
+def warm_up() -> None:
+    """Compile the numerical kernels now, as when building an image, so that no later run waits."""
+    skbearing.warm_up()
 
 
 def _format(json: bool, csv: bool) -> Format:

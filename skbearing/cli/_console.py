@@ -4,12 +4,13 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal, TypeVar
 
 from tqdm import tqdm
 
 T = TypeVar("T")
+R = TypeVar("R")
 Format = Literal["text", "json", "csv"]
 
 FAILED, MISUSED, PARTLY_FAILED = 1, 2, 3
@@ -23,6 +24,18 @@ def exit_status(n_done: int, n_failed: int) -> int:
 
 def progress(items: Iterable[T], doing: str, unit: str) -> Iterable[T]:
     return tqdm(items, doing, unit=unit, leave=False, disable=not sys.stderr.isatty())
+
+
+def catching(work: Callable[[T], R]) -> Callable[[T], R | Exception]:
+    """Return what the work raises: whatever goes wrong with one file, the rest go on."""
+
+    def attempt(item: T) -> R | Exception:
+        try:
+            return work(item)
+        except Exception as error:
+            return error
+
+    return attempt
 
 
 def describe(problem: object) -> str:
@@ -56,14 +69,23 @@ def print_line(text: str = "") -> None:
     tqdm.write(_printable(text), sys.stdout)
 
 
-def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2, allow_nan=False))
+def print_table(rows: Sequence[dict[str, str]]) -> None:
+    """Aligned under the headings, without the columns that are empty."""
+    headings = [heading for heading in (rows[0] if rows else ()) if any(r[heading] for r in rows)]
+    lines = [headings, *([_printable(row[heading]) for heading in headings] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
 
 
-def print_csv(rows: Sequence[dict[str, Any]]) -> None:
+def print_json(value: Any, indent: int | None = 2) -> None:
+    print(json.dumps(value, indent=indent, allow_nan=False))
+
+
+def print_csv(rows: Sequence[dict[str, Any]], headed: bool = True) -> None:
     headings = list(dict.fromkeys(heading for row in rows for heading in row))
     writer = csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    for cells in [headings, *([row.get(heading, "") for heading in headings] for row in rows)]:
+    for cells in [headings] * headed + [[row.get(h, "") for h in headings] for row in rows]:
         writer.writerow(map(_as_text, cells))
 
 

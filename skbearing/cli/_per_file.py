@@ -1,41 +1,34 @@
-"""The commands that give one result for each recording."""
+"""The commands that give one result for each recording: what they work out, and how it reads."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import skbearing as skb
 from skbearing.cli import _console as console
-from skbearing.cli._reading_options import Reading
-from skbearing.datasets._listing import Entry, list_paths
+from skbearing.cli._inputs import Inputs, Job, Result
 from skbearing.io._output import check_output
-from skbearing.io._read import read_all
 from skbearing.io._saved_model import load_model
 
-Result = dict[str, Any]
 
-
-def diagnose_files(
-    paths: list[Path],
-    manifest: Path | None,
-    reading: Reading,
-    form: console.Format,
-    report: Path | None,
-    severity: dict[str, Any],
+def diagnose_inputs(
+    inputs: Inputs, form: console.Format, report: Path | None, severity: dict[str, Any]
 ) -> int:
-    entries, diagnoses = list_paths(paths, manifest), []
+    diagnoses = []
     if report:
-        check_output(report, [entry.path for entry in entries] + [manifest or ""])
+        if inputs.is_piped:
+            raise ValueError("A report needs files, as standard input may never end.")
+        check_output(report, [entry.path for entry in inputs.entries] + [inputs.manifest or ""])
 
-    def diagnose(recording: skb.Recording) -> Result:
+    def diagnose(recording: skb.Recording) -> skb.Diagnosis:
         if recording.rpm is None:
             raise ValueError("it states no shaft speed. Pass --rpm SPEED.")
-        diagnosis = skb.diagnose(recording, **severity)
+        return skb.diagnose(recording, **severity)
+
+    def as_result(diagnosis: skb.Diagnosis) -> Result:
         if report:
             diagnoses.append(diagnosis)
-        names = recording.channels
+        names = diagnosis.recording.channels
         return diagnosis.to_dict() | {"channel_name": names[diagnosis.channel] if names else None}
 
     def as_line(result: Result) -> str:
@@ -56,7 +49,7 @@ def diagnose_files(
         levels = {key: (result["severity"] or {}).get(key, "") for key in ("velocity_rms", "zone")}
         return row | scores | texts | levels
 
-    status, failures = _run(entries, reading, diagnose, form, as_line, as_row)
+    status, failures = inputs.run(Job(skb.diagnose, diagnose, as_result, as_line, as_row, -1), form)
     if report and diagnoses:
         from skbearing.report import write_html
 
@@ -69,68 +62,32 @@ def _label(finding: Result) -> str:
     return f"{what}, {finding['grade']}, {finding['frequency']:.4g} Hz"
 
 
-def predict_files(
-    model_path: Path,
-    paths: list[Path],
-    manifest: Path | None,
-    reading: Reading,
-    form: console.Format,
-) -> int:
+def predict_inputs(model_path: Path, inputs: Inputs, form: console.Format) -> int:
+    from skbearing.classifiers._composite import Threshold, is_familiar, parts_of
+
     model = load_model(model_path)
+    has_threshold = any(isinstance(part, Threshold) for part in parts_of(model))
 
     def predict(recording: skb.Recording) -> Result:
-        recording = skb.model_selection.resample_for(model, recording)
-        if not hasattr(model, "predict_proba"):
-            return {"label": model.predict([recording]).tolist()[0], "probabilities": {}}
-        shares = model.predict_proba([recording])[0]
-        labels = model.classes_.tolist()
-        probabilities = dict(zip(labels, shares.tolist(), strict=True))
-        return {"label": labels[shares.argmax()], "probabilities": probabilities}
+        X, shares = [skb.model_selection.resample_for(model, recording)], {}
+        if hasattr(model, "predict_proba"):
+            shares = dict(
+                zip(model.classes_.tolist(), model.predict_proba(X)[0].tolist(), strict=True)
+            )
+        by_shares = shares and not has_threshold
+        nearest = max(shares, key=shares.__getitem__) if by_shares else model.predict(X).tolist()[0]
+        label = nearest if is_familiar(model, X)[0] else "unknown"
+        return {"label": label, "probabilities": shares, "nearest": nearest}
 
     def as_line(result: Result) -> str:
+        if result["label"] != result["nearest"]:
+            return f"unknown (unlike the training recordings; nearest is {result['nearest']})"
         share = result["probabilities"].get(result["label"])
         return f"{result['label']}" + (f" (probability {share:.2f})" if share else "")
 
     def as_row(result: Result) -> Result:
         shares = {f"p_{label}": share for label, share in result["probabilities"].items()}
-        return {"label": result["label"]} | shares
+        return {"label": result["label"]} | shares | {"nearest": result["nearest"]}
 
-    return _run(list_paths(paths, manifest), reading, predict, form, as_line, as_row)[0]
-
-
-def _run(
-    entries: list[Entry],
-    reading: Reading,
-    work: Callable[[skb.Recording], Result],
-    form: console.Format,
-    as_line: Callable[[Result], str],
-    as_row: Callable[[Result], Result],
-) -> tuple[int, dict[str, str]]:
-    """Print each recording's result. Give the exit status, and the reason for each failure."""
-    results, failures = [], {}
-
-    @contextmanager
-    def reporting(name: str, place: Result) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:  # Whatever goes wrong with one file, the rest go on.
-            failures[name] = console.report_failure(name, error)
-            results.append(place | {"error": failures[name]})
-
-    for entry in console.progress(entries, "Working", "file"):
-        file, readings = str(entry.path), []
-        with reporting(file, {"file": file}):
-            readings = read_all(entry.path, entry.options(reading))
-        for number, recording in enumerate(one.recording for one in readings):
-            name = str(recording.source)
-            place = {"file": file} | ({"recording": number} if len(readings) > 1 else {})
-            with reporting(name, place):
-                result = work(recording)
-                results.append(place | (as_row(result) if form == "csv" else result))
-                if form == "text":
-                    console.print_line(f"{name}: {as_line(result)}")
-    if form == "json":
-        console.print_json(results)
-    elif form == "csv":
-        console.print_csv(results)
-    return console.exit_status(len(results) - len(failures), len(failures)), failures
+    # One thread, as a model from elsewhere need not bear several.
+    return inputs.run(Job(model, predict, dict, as_line, as_row, 1), form)[0]

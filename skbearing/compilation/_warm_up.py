@@ -10,13 +10,14 @@ from skbearing.core._public import public
 from skbearing.core.recording import Recording
 from skbearing.datasets import make_bearing_recordings
 from skbearing.diagnosis import diagnose
+from skbearing.monitoring import Monitor
 from skbearing.signal._spectrum import DESCRIPTORS
 from skbearing.signal._statistics import STATISTICS
 
 _FS, _RPM = 12_000, 1800
 
 
-@public("skbearing.compilation")
+@public("skbearing")
 def warm_up() -> None:
     """Compile every kernel now, and store it for later processes.
 
@@ -30,7 +31,7 @@ def warm_up() -> None:
 
     Examples
     --------
-    >>> from skbearing.compilation import warm_up
+    >>> from skbearing import warm_up
     >>> warm_up()
     """
     simulate = partial(make_bearing_recordings, 1, 1, fs=_FS, duration=4, rpm=_RPM, random_state=0)
@@ -67,5 +68,9 @@ def _classifier(recording: Recording) -> None:
     SpectrumClassifier(64).fit(halves, [0, 1]).predict(halves)
 
 
+def _monitor(recording: Recording) -> None:
+    Monitor().update(recording.replace(time=0))
+
+
 # Each takes a steady recording and a drifting one, in both float types.
-_JOBS = (_features, _physics, _classifier, diagnose)
+_JOBS = (_features, _physics, _classifier, diagnose, _monitor)

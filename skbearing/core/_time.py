@@ -2,7 +2,7 @@
 
 import math
 from contextlib import suppress
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from numbers import Real
 from typing import Any
 
@@ -38,3 +38,10 @@ def as_time(value: Any) -> Time | None:
 
 def later(time: Time, seconds: float) -> Time:
     return time + timedelta(seconds=seconds) if isinstance(time, datetime) else time + seconds
+
+
+def seconds_of(time: Any) -> float:
+    """A time on one axis. A date with no time zone is taken as UTC, so that no hour repeats."""
+    if not isinstance(time, datetime):
+        return time
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()

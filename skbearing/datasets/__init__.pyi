@@ -1,5 +1,6 @@
 from ._adi import load_adi
 from ._cwru import fetch_cwru, load_cwru
+from ._degradation import make_runs_to_failure
 from ._femto import load_femto
 from ._folder import load_folder
 from ._ims import load_ims
@@ -15,4 +16,5 @@ __all__ = [
     "load_ims",
     "load_mfpt",
     "make_bearing_recordings",
+    "make_runs_to_failure",
 ]

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,15 @@ _SECONDS_PER_PART = [3600, 60, 1, 1]
 _STAMP = re.compile(
     r"(?i)(\d[-\w/., ]*[ T_])?\d+:\d\d(:\d\d)?([.,:]\d+)?\s*([ap]m|z|utc|[-+][\d:]+)?"
 )
+_DAY_IN_NAME = re.compile(
+    r"(?<!\d)(?:((?:19|20)\d\d)([-_./]?)(\d\d)\2(\d\d)|\d\d([-.])\d\d\5(?:19|20)\d\d)"
+    # A time of day may follow, also as the name of a file in the day's folder.
+    r"(?:(?:[-_ T.]{0,3}|/(?!.*/))(?P<hour>[01]\d|2[0-3])(?!\s?[kK]?Hz|k)"
+    r"(?:[-_.:h]?(?P<minute>[0-5]\d)"
+    r"(?:[-_.:m]?(?P<second>[0-5]\d)(?:[-_.]?(?P<milli>\d{3}))?)?)?(?!\s?(?:Hz|rpm|RPM)))?"
+    r"(?!\d)(?P<utc>Z(?![a-z]))?"
+)
+_EPOCH_IN_NAME = re.compile(r"(?<!\d)(1\d{9})(\d{3})?(?!\d)")
 
 
 def is_stamp(text: str) -> bool:
@@ -48,6 +57,22 @@ def parse_date(text: str, day_first: bool | None = None) -> datetime:
             "Write it as 2024-03-01 14:30."
         )
     return readings.pop()
+
+
+def date_in_name(name: str) -> tuple[datetime | None, str]:
+    """The last date and time in a file's path, such as pump_20240301_1430, and the rest of it."""
+    own = _DAY_IN_NAME.finditer(name, name.rfind("/") + 1)
+    for match in reversed([*_DAY_IN_NAME.finditer(name), *own]):
+        day = "-".join(match.group(1, 3, 4)) if match[1] else match[0][:10]
+        parts = match.group("hour", "minute", "second", "milli")
+        hour, minute, second, milli = (int(part or 0) for part in parts)
+        with suppress(ValueError):  # such as a serial number
+            time = parse_date(day).replace(tzinfo=UTC if match["utc"] else None)
+            time += timedelta(hours=hour, minutes=minute, seconds=second, milliseconds=milli)
+            return time, name[: match.start()] + name[match.end() :]
+    if epoch := _EPOCH_IN_NAME.search(name):
+        return since_1970(float(f"{epoch[1]}.{epoch[2] or 0}")), name.replace(epoch[0], "")
+    return None, name
 
 
 def is_day_first(texts: list[str]) -> bool | None:

@@ -3,6 +3,7 @@ from .components import VMDDisplay, WaveletBandsDisplay
 from .envelope import EnvelopeSpectrumDisplay, KurtogramDisplay
 from .models import FeatureSpaceDisplay, LeakageDisplay, TrainingCurveDisplay
 from .signal import SpectrumDisplay, WaveformDisplay
+from .trend import TrendDisplay, WaterfallDisplay
 
 __all__ = [
     "AttentionDisplay",
@@ -12,7 +13,9 @@ __all__ = [
     "LeakageDisplay",
     "SpectrumDisplay",
     "TrainingCurveDisplay",
+    "TrendDisplay",
     "VMDDisplay",
+    "WaterfallDisplay",
     "WaveformDisplay",
     "WaveletBandsDisplay",
 ]

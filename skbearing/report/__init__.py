@@ -1,4 +1,4 @@
-"""Diagnoses as one self-contained HTML page."""
+"""Diagnoses, or a fleet, as one self-contained HTML page."""
 
 import lazy_loader
 

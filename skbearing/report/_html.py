@@ -1,34 +1,33 @@
-"""The report's plots, and the filling of its template."""
+"""The filling of the pages' templates."""
 
-import base64
-import io
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
 
 import jinja2
-from matplotlib.figure import Figure
 from tqdm.auto import tqdm
 
 from skbearing import __version__
 from skbearing.core._public import public
-from skbearing.diagnosis import Diagnosis
+from skbearing.diagnosis import Diagnosis, diagnose
 from skbearing.io._output import replacing
-from skbearing.plot import EnvelopeSpectrumDisplay, SpectrumDisplay, WaveformDisplay
+from skbearing.monitoring import Monitor
+from skbearing.monitoring._wording import in_words
+from skbearing.report._figures import CLOSE_TURNS, envelope_png, history_png, signal_png
 
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("skbearing.report", "."),
+    loader=jinja2.PackageLoader("skbearing.report"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-# Few enough turns of the shaft to show single impacts.
-_CLOSE_TURNS = 5
 
 
 @public("skbearing.report")
 def render_html(
-    diagnoses: Diagnosis | Sequence[Diagnosis],
+    diagnoses: Diagnosis | Sequence[Diagnosis] | Monitor,
     *,
     failures: Mapping[str, str] | None = None,
     progress: bool = False,
@@ -40,10 +39,11 @@ def render_html(
 
     Parameters
     ----------
-    diagnoses : Diagnosis or sequence of Diagnosis
-        Several get an overview first.
+    diagnoses : Diagnosis or sequence of Diagnosis, or Monitor
+        Several get an overview first. A monitor gives its ranking, and each asset's trend,
+        waterfall and latest diagnosis.
     failures : mapping of str to str, optional
-        Files that could not be diagnosed, each with the reason, for the overview.
+        Files that could not be used, each with the reason, for the overview.
     progress : bool, default=False
         Show a progress bar.
 
@@ -60,19 +60,37 @@ def render_html(
     >>> "outer race" in render_html([diagnose(recording)])
     True
     """
-    diagnoses = [diagnoses] if isinstance(diagnoses, Diagnosis) else diagnoses
-    sections = [
-        (diagnosis, _png(_envelope_figure(diagnosis)), _png(_signal_figure(diagnosis)))
-        for diagnosis in tqdm(diagnoses, "Plotting", unit="file", leave=False, disable=not progress)
-    ]
-    return _TEMPLATES.get_template("report.html.jinja").render(
-        sections=sections, failures=failures or {}, close_turns=_CLOSE_TURNS, version=__version__
+    each = partial(tqdm, desc="Plotting", leave=False, disable=not progress)
+    if isinstance(diagnoses, Monitor):
+        page, assets = "fleet", diagnoses.ranking().to_dict("records")
+        sections = [_asset_section(diagnoses, asset) for asset in each(assets)]
+    else:
+        page, diagnoses = (
+            "diagnoses",
+            [diagnoses] if isinstance(diagnoses, Diagnosis) else diagnoses,
+        )
+        sections = [(d, envelope_png(d), signal_png(d)) for d in each(diagnoses)]
+    return _TEMPLATES.get_template(f"{page}.html.jinja").render(
+        sections=sections, failures=failures or {}, close_turns=CLOSE_TURNS, version=__version__
     )
+
+
+def _asset_section(monitor: Monitor, row: dict[str, Any]) -> tuple[Any, Any, Any]:
+    latest = monitor.latest(row["asset"])
+    words = in_words(row) | {"shown": row["channel"]}
+    if latest is None:
+        return words, None, None
+    if latest.channels:
+        words["shown"] = latest.channels[row["channel"]]
+        words["channel"] = words["channel"] and words["shown"]
+    diagnosis = diagnose(latest) if latest.rpm else None
+    pngs = history_png(monitor, row["asset"]), diagnosis and envelope_png(diagnosis)
+    return words, diagnosis, pngs
 
 
 @public("skbearing.report")
 def write_html(
-    diagnoses: Diagnosis | Sequence[Diagnosis],
+    diagnoses: Diagnosis | Sequence[Diagnosis] | Monitor,
     path: str | os.PathLike[str],
     *,
     failures: Mapping[str, str] | None = None,
@@ -82,7 +100,7 @@ def write_html(
 
     Parameters
     ----------
-    diagnoses : Diagnosis or sequence of Diagnosis
+    diagnoses : Diagnosis or sequence of Diagnosis, or Monitor
     path : path
     failures, progress : optional
         As in :func:`render_html`.
@@ -95,41 +113,11 @@ def write_html(
     >>> write_html([diagnose(pump)], "pump.html")  # doctest: +SKIP
     """
     diagnoses = [diagnoses] if isinstance(diagnoses, Diagnosis) else diagnoses
-    sources = [source for diagnosis in diagnoses if (source := diagnosis.recording.source)]
+    if isinstance(diagnoses, Monitor):
+        recordings = [diagnoses.latest(asset) for asset in diagnoses.ranking().asset]
+    else:
+        recordings = [diagnosis.recording for diagnosis in diagnoses]
+    sources = [recording.source for recording in recordings if recording and recording.source]
     with replacing(path, sources) as file:
         page = render_html(diagnoses, failures=failures, progress=progress)
         file.write(page.encode(errors="backslashreplace"))  # File names need not be Unicode.
-
-
-# Fixed margins, as a layout engine would draw each figure twice.
-def _envelope_figure(diagnosis: Diagnosis) -> Figure:
-    figure = Figure((9, 4))
-    EnvelopeSpectrumDisplay.from_diagnosis(diagnosis, ax=figure.add_axes((0.09, 0.13, 0.73, 0.75)))
-    return figure
-
-
-def _signal_figure(diagnosis: Diagnosis) -> Figure:
-    figure = Figure((9, 4.8))
-    margins = {
-        "left": 0.1,
-        "right": 0.97,
-        "bottom": 0.11,
-        "top": 0.96,
-        "hspace": 0.4,
-        "wspace": 0.3,
-    }
-    axes = figure.subplot_mosaic([["whole", "close"], ["spectrum"] * 2], gridspec_kw=margins)
-    recording, channel = diagnosis.recording, diagnosis.channel
-    close = (0, _CLOSE_TURNS * 60 / diagnosis.rpm) if diagnosis.rpm else None
-    WaveformDisplay.from_recording(recording, channel=channel, ax=axes["whole"])
-    WaveformDisplay.from_recording(recording, channel=channel, span=close, ax=axes["close"])
-    SpectrumDisplay.from_recording(recording, channel=channel, ax=axes["spectrum"])
-    axes["close"].locator_params("x", nbins=5)
-    axes["spectrum"].axvspan(*diagnosis.band, color="0.9", zorder=0)
-    return figure
-
-
-def _png(figure: Figure) -> str:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=120, facecolor="white")
-    return base64.b64encode(buffer.getvalue()).decode()

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import joblib
 import numpy as np
@@ -16,7 +15,6 @@ import pytest
 from scipy.io import wavfile
 
 import skbearing as skb
-from skbearing.cli import main
 from skbearing.cli._reading_options import _OPTIONS
 from skbearing.io._options import NAMES
 from skbearing.io._output import replacing
@@ -47,18 +45,10 @@ def files(tmp_path_factory, data):
 
 
 @pytest.fixture
-def run(files, tmp_path, monkeypatch, capsys):
+def run(files, tmp_path, monkeypatch, run_command):
     """Run the command in a fresh copy of the files."""
     monkeypatch.chdir(shutil.copytree(files, tmp_path / "work"))
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["skbearing", *arguments])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        out, err = capsys.readouterr()
-        return SimpleNamespace(status=stopped.value.code, out=out, errors=err.splitlines())
-
-    return run
+    return run_command
 
 
 def test_help_is_light_and_warns_of_pickles(run):

@@ -52,7 +52,7 @@ def test_names_stay_text_and_nothing_is_loaded(diagnoses):
 
 def test_a_failed_write_leaves_the_old_report(diagnoses, tmp_path, monkeypatch):
     (path := tmp_path / "report.html").write_text("old")
-    monkeypatch.setattr(_html, "_png", lambda figure: 1 / 0)
+    monkeypatch.setattr(_html, "signal_png", lambda figure: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         write_html(diagnoses, path)
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]

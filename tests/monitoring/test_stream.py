@@ -1,0 +1,98 @@
+import pickle
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+
+import skbearing as skb
+
+
+@pytest.fixture(scope="module")
+def data():
+    return skb.datasets.make_bearing_recordings(1, 2, random_state=0)
+
+
+def pushed(stream, samples, most=5000):
+    """In blocks of random size, through one buffer that is written over as a driver's is."""
+    rng, results, at = np.random.default_rng(0), [], 0
+    buffer = np.empty((*samples.shape[:-1], most), samples.dtype)
+    while at < samples.shape[-1]:
+        size = min(rng.integers(most), samples.shape[-1] - at)
+        buffer[..., :size] = samples[..., at : at + size]
+        results += stream.push(buffer[..., :size])
+        at += size
+    return results
+
+
+@given(st.integers(1, 40), st.integers(1, 60), st.integers(2, 100), st.integers(1, 3))
+def test_windows_do_not_depend_on_the_blocks(length, hop, most, channels):
+    x = np.arange(channels * 300.0).reshape(channels, 300)
+    windows = pushed(skb.Stream(lambda window: window, 10, length=length, hop=hop), x, most)
+    expected = sliding_window_view(x, length, axis=1)[:, ::hop].swapaxes(0, 1)
+    assert_array_equal([np.atleast_2d(window.samples) for window in windows], expected)
+    assert_allclose([window.time for window in windows], np.arange(len(windows)) * hop / 10)
+
+
+def test_a_model_keeps_its_own_windows(data):
+    forest = make_pipeline(skb.StatFeatures(), GaussianNB())
+    model = skb.SegmentClassifier(forest, 2400, 1000, flatten_unfamiliar=False)
+    model.fit(data.recordings, data.target)
+    recording = data.recordings[3]
+    shares = pushed(skb.Stream(model, 12_000, method="predict_proba"), recording.samples)
+    assert_allclose(np.mean(shares, axis=0), model.predict_proba([recording])[0])
+    assert skb.Stream(model, 48_000).length == 9600
+    with pytest.raises(ValueError, match="48000 Hz"):
+        skb.Stream(model, 48_000).push(recording.samples)
+
+
+def test_an_estimator_of_another_library_gets_arrays():
+    X = np.random.default_rng(0).normal(size=(40, 16))
+    model = GaussianNB().fit(X, X[:, 0] > 0)
+    assert_array_equal(pushed(skb.Stream(model, 100), X.ravel(), 50), model.predict(X))
+
+
+def test_diagnose_and_a_monitor():
+    run = skb.datasets.make_runs_to_failure(1, 60, duration=2, speed_change=0, random_state=0)
+    x = np.concatenate([recording.samples for recording in run.recordings])
+    known = {"rpm": 1800, "bearing": "6205", "asset": "pump", "time": "2024-03-01"}
+    whole = skb.Recording(x, 12_000, **known)
+    parts = [whole.between(start, start + 2) for start in range(0, 120, 2)]
+    rows = pushed(skb.Stream(skb.Monitor(20), 12_000, **known), x)
+    pd.testing.assert_frame_equal(pd.DataFrame(rows), skb.Monitor(20).update(parts))
+    diagnoses = pushed(skb.Stream(skb.diagnose, 12_000, **known), x)
+    assert [d.scores for d in diagnoses] == [skb.diagnose(part).scores for part in parts]
+
+
+def test_an_hour_equals_the_batch_in_flat_memory():
+    x = np.random.default_rng(0).standard_normal(3600 * 4096, np.float32)
+    windows = x.reshape(-1, 4096)
+    model = skb.StatFeatures().fit(windows[:2])
+    expected, stream = model.transform(windows), skb.Stream(model, 4096, method="transform")
+    tracemalloc.start()
+    peaks = []
+    for part, rows in zip(np.split(x, 6), np.split(expected, 6), strict=True):
+        tracemalloc.reset_peak()
+        assert_allclose(pushed(stream, part, 30_000), rows, rtol=1e-6)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+    tracemalloc.stop()
+    assert peaks[-1] < 1.2 * peaks[0] < 2e6
+
+
+def test_a_bad_block_is_refused_and_the_stream_goes_on():
+    stream = skb.Stream(np.array, 10, length=4)
+    stream.push([1, 2])
+    for block, message in (([np.nan], "NaN"), (np.ones((2, 5)), "1 channel"), (["a"], "real")):
+        with pytest.raises(ValueError, match=message):
+            stream.push(block)
+    assert_array_equal(pickle.loads(pickle.dumps(stream)).push([3, 4, 5]), [[1, 2, 3, 4]])
+    with pytest.raises(ValueError, match=r"\(channels, time\)"):
+        skb.Stream(np.array, 10).push(np.ones((1000, 2)))
+    with pytest.raises(TypeError, match="a Monitor, a function"):
+        skb.Stream("model.pkl", 10)
