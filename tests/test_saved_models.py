@@ -5,17 +5,21 @@ import pickle
 
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 import skops.io
 import torch
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
-from saved.write import ESTIMATORS, FOLDER, fitted, outputs
+from saved.write import CURRENT, ESTIMATORS, FOLDER, fitted, outputs
 from sklearn.base import clone
 from skorch.callbacks import EarlyStopping, LRScheduler
 
 import skbearing as skb
+from skbearing.cli._state import load_state
 
 PHYSICS = ["EnvelopeFeatures", "FaultFrequencyClassifier"]
+SAVES = {*FOLDER.glob("*.pkl"), *FOLDER.glob("format_*/*.pkl")}
+SAVES |= {CURRENT / f"{name}.pkl" for name in ESTIMATORS}
 NETWORKS = ["FaultFormerClassifier", "CrossAttentionClassifier"]
 
 
@@ -79,13 +83,13 @@ def test_only_public_paths_are_named(case):
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
-@pytest.mark.parametrize("name", sorted({*ESTIMATORS, *(p.stem for p in FOLDER.glob("*.pkl"))}))
-def test_earlier_saves_open(name):
-    """If the file is missing, run tests/saved/write.py."""
-    saved = pickle.loads((FOLDER / f"{name}.pkl").read_bytes())
+@pytest.mark.parametrize("path", sorted(SAVES), ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_earlier_saves_open(path):
+    """If the file is missing, see tests/saved/write.py."""
+    saved = pickle.loads(path.read_bytes())
     found = outputs(saved["model"], saved["X"])
     for method, expected in saved["outputs"].items():
-        if method != "predict" and name in PHYSICS:
+        if method != "predict" and path.stem in PHYSICS:
             # They stand on the diagnosis, which may improve. Their scale must stay.
             assert_allclose(found[method], expected, rtol=0.5, atol=0.8)
         elif expected.dtype.kind == "f":
@@ -155,6 +159,20 @@ def test_a_recording_and_a_diagnosis_of_format_1_open_whole():
     kept = saved["to_dict"].keys() - {"summary", "settings"}
     assert {key: diagnosis.to_dict()[key] for key in kept} == {k: saved["to_dict"][k] for k in kept}
     assert "inner race" in diagnosis.to_html()
+
+
+def test_the_objects_of_format_2_open_whole_and_go_on():
+    saved = pickle.loads((FOLDER / "format_2/objects/all.pkl").read_bytes())
+    for monitor in saved["monitor"], load_state(FOLDER / "format_2/objects/monitor_state")[0]:
+        (row,) = monitor.update(saved["next"]).to_dict("records")
+        assert row["level"] == "alert"
+        pd.testing.assert_frame_equal(pd.DataFrame([row]), pd.DataFrame([saved["row"]]), rtol=1e-3)
+    assert_array_equal(saved["stream"].push([5, 6]), [[3, 4, 5, 6]])
+    assert saved["recording"].speed.tolist() == [1790, 1810]
+    assert saved["recording"].machine.mesh_orders == (20,)
+    assert saved["segments"].offsets.tolist() == [step / 16 for step in range(7)]
+    assert saved["diagnosis"].to_dict() == saved["to_dict"]
+    assert saved["bearing"].orders == saved["orders"]
 
 
 @pytest.mark.parametrize("name", ["recording", "segments", "diagnosis", "bearing"])

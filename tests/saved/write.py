@@ -1,19 +1,24 @@
-"""Write the saved models that are missing here: ``python tests/saved/write.py``.
+"""Write the saved objects that today's format lacks: ``cd tests && python -m saved.write``.
 
 Every later release must open these files, so never rewrite one that a release has shipped.
 """
 
+import copy
 import pickle
 from pathlib import Path
 
 import numpy as np
+from saved.own_module import linear
 from sklearn.base import BaseEstimator
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 
 import skbearing as skb
+from skbearing.cli._state import save_state
+from skbearing.core._format import FORMAT_VERSION
 
-FOLDER = Path(__file__).parent
+FOLDER = Path(__file__).parent  # format 1 lies here, and each later one in a folder
+CURRENT = FOLDER / f"format_{FORMAT_VERSION}"
 ESTIMATORS = [
     name
     for name in skb.__all__
@@ -35,23 +40,61 @@ SETTINGS = {
 }
 
 
-def fitted(name):
+def fitted(name, **changes):
     """A small model, and two recordings that it has not seen."""
     data = skb.datasets.make_bearing_recordings(2, 2, fs=4096, duration=1, random_state=0)
     X = [row.replace(samples=row.samples.astype(np.float32)) for row in data.recordings]
-    model = getattr(skb, name)(**SETTINGS.get(name, {}))
+    model = getattr(skb, name)(**SETTINGS.get(name, {}) | changes)
     return model.fit(X[1:-1], data.target[1:-1]), [X[0], X[-1]]
 
 
 def outputs(model, X):
-    methods = [name for name in ("predict", "predict_proba", "transform") if hasattr(model, name)]
-    return {name: np.array(getattr(model, name)(X)) for name in methods}
+    methods = ("predict", "predict_proba", "score_samples", "transform")
+    return {name: np.array(getattr(model, name)(X)) for name in methods if hasattr(model, name)}
+
+
+def variants():
+    """Models whose saved state has other parts than the defaults give."""
+    for name in ("CrossAttentionClassifier", "FaultFormerClassifier"):
+        yield f"{name}_on_orders", fitted(name, representation="fault_orders")
+    X = np.random.default_rng(0).normal(size=(8, 64)).astype(np.float32)
+    yield "FunctionFeatures", (skb.base.FunctionFeatures(np.std).fit(X), X)
+    network = skb.nn.NetworkClassifier(linear, max_epochs=2, random_state=0)
+    yield "NetworkClassifier", (network.fit(X, [0, 1] * 4), X)
+
+
+def objects():
+    """A monitor in an alarm and a stream in mid-window, each with what it gives next."""
+    settings = {"fs": 8192, "duration": 0.5, "speed_change": 0.01, "random_state": 0}
+    machine = skb.Machine({"far end": ("6203", 0.5)}, gears=[(20, 41)], mains=50)
+    run = skb.datasets.make_runs_to_failure(1, 60, **settings).recordings
+    run = [recording.replace(machine=machine) for recording in run]
+    monitor, stream = skb.Monitor(10).fit(run), skb.Stream(np.array, 10, length=4, hop=3)
+    monitor.update(run[:55])
+    stream.push([0, 1, 2, 3, 4])
+    recording = run[55].replace(speed=[1790, 1810], time="2024-03-01T14:30+01:00")
+    diagnosis = skb.diagnose(recording)
+    return {
+        "monitor": monitor,
+        "next": run[55],
+        "row": copy.deepcopy(monitor).update(run[55]).to_dict("records")[0],
+        "stream": stream,
+        "recording": recording,
+        "segments": skb.Segmenter(1024, 512).fit_transform([recording])[0],
+        "diagnosis": diagnosis,
+        "to_dict": diagnosis.to_dict(),
+        "bearing": (estimate := skb.Bearing.estimate("22216")),
+        "orders": dict(estimate.orders),
+    }
 
 
 if __name__ == "__main__":
-    for name in ESTIMATORS:
-        if not (path := FOLDER / f"{name}.pkl").exists():
-            model, X = fitted(name)
-            saved = {"model": model, "X": X, "outputs": outputs(model, X)}
+    (CURRENT / "objects").mkdir(parents=True, exist_ok=True)
+    models = {name: fitted(name) for name in ESTIMATORS} | dict(variants())
+    saves = {n: {"model": m, "X": X, "outputs": outputs(m, X)} for n, (m, X) in models.items()}
+    for name, saved in (saves | {"objects/all": objects()}).items():
+        if not (path := CURRENT / f"{name}.pkl").exists():
             path.write_bytes(pickle.dumps(saved, protocol=4))
             print("Wrote", path)
+    if not (path := CURRENT / "objects/monitor_state").exists():
+        save_state(path, objects()["monitor"], {"machine 1/2024-03-01.wav": (1.0,)})
