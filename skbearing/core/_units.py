@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from skbearing.core._checks import check_positive
@@ -29,6 +30,7 @@ class Scale(NamedTuple):
     factor: float
 
 
+@lru_cache
 def unit_key(unit: str) -> str:
     """One spelling for m/s², m/s^2 and m/s2."""
     folded = unicodedata.normalize("NFKC", unit).casefold().replace("μ", "u").replace("\u2212", "-")
