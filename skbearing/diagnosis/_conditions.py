@@ -1,11 +1,13 @@
 """The speed and the bearing of each window: its own, or else the estimator's."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
 from skbearing.core._checks import check_positive
 from skbearing.core.batch import Batch, Windows
 from skbearing.core.bearing import as_bearing
+from skbearing.diagnosis._tuning import TURNS_TO_NAME
 
 _NAMES = {"rpm": "shaft speed (such as rpm=1480)", "bearing": "geometry (such as bearing='6205')"}
 
@@ -29,6 +31,18 @@ def conditions(
         raise ValueError(f"X has no sampling rate. Give {type(estimator).__name__} one as fs.")
     require(batch.name_row(row), known, needs)
     return known
+
+
+def check_rows(estimator: Any, batch: Batch) -> None:
+    """Refuse a row with no rate, speed or bearing, and warn of one that is too short."""
+    known = (conditions(estimator, batch, row) for row in range(len(batch)))
+    turns = [x.shape[-1] / k["fs"] * k["rpm"] / 60 for x, k in zip(batch.rows, known, strict=True)]
+    if (fewest := min(turns)) < TURNS_TO_NAME:
+        warnings.warn(
+            f"{batch.name_row(turns.index(fewest))} covers only {fewest:.2g} turns of the shaft, "
+            "too short to show a fault frequency. Use longer rows or segments.",
+            stacklevel=4,
+        )
 
 
 def with_defaults(

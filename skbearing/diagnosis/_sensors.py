@@ -16,12 +16,13 @@ class SensorCheck(NamedTuple):
     live: list[int]  # the channels that measure vibration
     constant: list[int]
     clipped: dict[int, int]  # the samples at a limit, for each channel that has a pile of them
+    noiseless: list[int]
     tachometer: int | None
 
 
 def check_sensors(recording: Recording) -> SensorCheck:
     """Refuses NaN and infinity."""
-    live, constant, clipped, tachometers = [], [], {}, []
+    live, constant, clipped, noiseless, tachometers = [], [], {}, [], []
     for channel, signal in enumerate(np.atleast_2d(recording.samples)):
         low, high = float(signal.min()), float(signal.max())
         if not np.isfinite([low, high]).all():
@@ -32,9 +33,20 @@ def check_sensors(recording: Recording) -> SensorCheck:
             tachometers.append(channel)
         else:
             live.append(channel)
-            if count := _count_clipped(signal, low, high):
+            if _is_noiseless(signal):
+                noiseless.append(channel)
+            elif count := _count_clipped(signal, low, high):
                 clipped[channel] = count
-    return SensorCheck(live, constant, clipped, tachometers[0] if tachometers else None)
+    return SensorCheck(live, constant, clipped, noiseless, tachometers[0] if tachometers else None)
+
+
+def _is_noiseless(signal: np.ndarray) -> bool:
+    """Each step of a bare tone is one fixed multiple of the sum of the steps beside it."""
+    steps = np.diff(signal[:_PROBE_SAMPLES].astype(np.float64))
+    steps /= np.abs(steps).max(initial=1e-300)
+    own, beside = steps[1:-1], steps[:-2] + steps[2:]
+    power, shared = float(own @ own), float(own @ beside)
+    return len(own) > 8 and power * float(beside @ beside) - shared**2 < 1e-7 * power**2
 
 
 def _has_two_levels(signal: np.ndarray) -> bool:

@@ -15,7 +15,7 @@ def judge(analysis: Analysis, tolerance: float) -> tuple[str, list[str]]:
     """The verdict, and sentences on what limits it."""
     scores = analysis.scores
     best, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
-    notes = list(blind_spots(analysis))
+    notes = list(_blind_spots(analysis))
     if analysis.spectra.envelope.turns < tuning.TURNS_TO_NAME:
         fault = "inconclusive"
     elif scores[best] >= 1:
@@ -29,7 +29,13 @@ def judge(analysis: Analysis, tolerance: float) -> tuple[str, list[str]]:
     return fault, notes + [remark for remark in remarks if remark not in notes]
 
 
-def blind_spots(analysis: Analysis) -> Iterator[str]:
+def could_show_a_fault(analysis: Analysis) -> bool:
+    if analysis.spectra.envelope.turns < tuning.TURNS_TO_NAME:
+        return False
+    return max(analysis.scores.values()) >= 1 or not any(_blind_spots(analysis))
+
+
+def _blind_spots(analysis: Analysis) -> Iterator[str]:
     """Why the recording could not have shown every fault."""
     stretch, spectra = analysis.stretch, analysis.spectra
     if not stretch.rpm:
@@ -62,6 +68,8 @@ def _channel_notes(analysis: Analysis) -> dict[int, str]:
             for channel in analysis.spectra.featureless
             if channel in sensors.live
         }
+    if analysis.spectra.speed is None:
+        notes |= dict.fromkeys(sensors.noiseless, "is a bare tone, with no sign of a machine.")
     for channel, count in sensors.clipped.items():
         notes[channel] = (
             f"is clipped: {count:,} of its samples lie at its limits. Clipping cuts impacts off; "

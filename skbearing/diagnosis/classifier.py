@@ -1,6 +1,5 @@
 """A classifier that carries over to other machines, since it sees only the physical evidence."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -13,9 +12,8 @@ from skbearing.core._checks import check_choice, check_positive
 from skbearing.core._format import State
 from skbearing.core.batch import Batch, Windows
 from skbearing.core.bearing import PARTS, Bearing
-from skbearing.diagnosis._conditions import conditions
-from skbearing.diagnosis._tuning import TURNS_TO_NAME
-from skbearing.diagnosis._verdict import blind_spots
+from skbearing.diagnosis._conditions import check_rows
+from skbearing.diagnosis._verdict import could_show_a_fault
 from skbearing.diagnosis.features import analyses, evidence_columns
 
 _SCORES = [f"{name}_score" for name in (*PARTS, "foreign")]
@@ -116,7 +114,7 @@ class FaultFrequencyClassifier(WindowClassifier):
         check_choice("priors", self.priors, ("equal", "training"))
         regression = LogisticRegression(C=check_positive("C", self.C), tol=1e-9, max_iter=1000)
         batch, codes, weights = self._read_labelled(X, y, sample_weight)
-        self._check_rows(batch)
+        check_rows(self, batch)
         weights = np.ones(len(batch)) if weights is None else weights
         if self.priors == "equal":
             totals = np.bincount(codes, weights)
@@ -132,7 +130,7 @@ class FaultFrequencyClassifier(WindowClassifier):
         return self
 
     def _row_proba(self, batch: Batch) -> np.ndarray:
-        self._check_rows(batch)
+        check_rows(self, batch)
         return super()._row_proba(batch)
 
     def window_proba(self, windows: Windows) -> np.ndarray:
@@ -150,8 +148,7 @@ class FaultFrequencyClassifier(WindowClassifier):
         rows = []
         for analysis in analyses(self, windows):
             columns = evidence_columns(analysis, self.graded_)
-            seen = max(analysis.scores.values()) >= 1 or not any(blind_spots(analysis))
-            rows.append([*(columns[name] for name in _SCORES), seen])
+            rows.append([*(columns[name] for name in _SCORES), could_show_a_fault(analysis)])
         table = np.array(rows)
         scores = table[:, :-1]
         # Flat where noise lies, or its level would tell of a recording's length, and so its label.
@@ -169,18 +166,6 @@ class FaultFrequencyClassifier(WindowClassifier):
         super()._migrate(state, version)
         # Its weights were learnt from scores that ignored depth.
         state.update({"graded_": False} if "coef_" in state else {})
-
-    def _check_rows(self, batch: Batch) -> None:
-        turns = []
-        for row, samples in enumerate(batch.rows):
-            known = conditions(self, batch, row)
-            turns.append(samples.shape[-1] / known["fs"] * known["rpm"] / 60)
-        if min(turns) < TURNS_TO_NAME:
-            warnings.warn(
-                f"{batch.name_row(turns.index(min(turns)))} covers only {min(turns):.2g} turns of "
-                "the shaft, too short to show a fault frequency. Use longer rows or segments.",
-                stacklevel=3,
-            )
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

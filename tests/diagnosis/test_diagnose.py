@@ -93,6 +93,7 @@ def test_a_speed_that_changes_by_a_fifth_is_followed():
         (impacts(4.2) + NOISE, "6205", "4.2 times a turn"),
         (NOISE, "6205", "featureless noise"),
         (1e-4 * NOISE + np.sin(2 * np.pi * 50 * T), "6205", "Check the sensor"),
+        (1 + np.sin(900 * T), "6205", "bare tone"),
         (np.clip(SHAFT + NOISE, -2, 2), "6205", "clipped"),
         (SHAFT + NOISE + 2 * RATTLE / RATTLE.std(), "6205", "no period"),
         (impacts(4.2) + NOISE, None, "Give the bearing"),
@@ -114,7 +115,7 @@ def test_a_rate_too_low_for_the_fault_frequencies_clears_nothing():
     assert "sampling rate is too low" in diagnosis.notes[0]
 
 
-def test_a_noiseless_tone_is_normal():
+def test_a_noiseless_tone_of_the_shaft_is_normal():
     assert diagnose(np.sin(2 * np.pi * TURNS)).fault == "normal"
 
 

@@ -1,19 +1,15 @@
 """A network's inputs from one analysis of each window, and what training learns about them."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from skbearing.core._input import as_batch
-from skbearing.core.batch import Batch, Windows
+from skbearing.core.batch import Windows
 from skbearing.core.bearing import PARTS
-from skbearing.diagnosis._analysis import Analysis
-from skbearing.diagnosis._conditions import conditions
 from skbearing.diagnosis._order_axes import order_axes
-from skbearing.diagnosis._tuning import TURNS_TO_NAME
-from skbearing.diagnosis._verdict import blind_spots
+from skbearing.diagnosis._verdict import could_show_a_fault
 from skbearing.diagnosis.features import analyses
 from skbearing.nn._scaling import Arrays
 from skbearing.nn._window_rows import WindowRows
@@ -21,18 +17,6 @@ from skbearing.nn._window_rows import WindowRows
 NO_FAULT = len(PARTS)
 # In mean strength. Sound bearings of one rig differ by about this much.
 _TIE = 0.1
-
-
-def check_rows(estimator: Any, batch: Batch) -> None:
-    """Refuse a row with no rate, speed or bearing, and warn of one that is too short."""
-    known = (conditions(estimator, batch, row) for row in range(len(batch)))
-    turns = [x.shape[-1] / k["fs"] * k["rpm"] / 60 for x, k in zip(batch.rows, known, strict=True)]
-    if (fewest := min(turns)) < TURNS_TO_NAME:
-        warnings.warn(
-            f"{batch.name_row(turns.index(fewest))} covers only {fewest:.2g} turns of the shaft, "
-            "too short to show a fault frequency. Use longer rows or segments.",
-            stacklevel=4,
-        )
 
 
 def evidence(estimator: Any, rows: WindowRows, n_bands: int, n_jobs: int | None) -> Arrays:
@@ -46,18 +30,14 @@ def evidence(estimator: Any, rows: WindowRows, n_bands: int, n_jobs: int | None)
     batch.fs = estimator.fs_
 
     def of_chunk(windows: Windows) -> list[tuple[Any, ...]]:
-        found = ((order_axes(a, n_bands), _shows(a)) for a in analyses(estimator, windows))
+        found = (
+            (order_axes(a, n_bands), could_show_a_fault(a)) for a in analyses(estimator, windows)
+        )
         return [([a.spectra for a in axes], [a[1:] for a in axes], shows) for axes, shows in found]
 
     columns = zip(*(row for chunk in batch.map(of_chunk, n_jobs) for row in chunk), strict=True)
     names = "spectra", "sizes", "shows"
     return {name: np.array(x, np.float32) for name, x in zip(names, columns, strict=True)}
-
-
-def _shows(analysis: Analysis) -> bool:
-    if analysis.spectra.envelope.turns < TURNS_TO_NAME:
-        return False
-    return max(analysis.scores.values()) >= 1 or not any(blind_spots(analysis))
 
 
 def strengths(inputs: Any) -> Any:

@@ -11,6 +11,7 @@ from skbearing.core._checks import check_choice
 from skbearing.core._format import State
 from skbearing.core.batch import Batch, Windows
 from skbearing.core.bearing import Bearing
+from skbearing.diagnosis._conditions import check_rows
 from skbearing.nn._minibatches import Examples, Minibatch, Tensors
 from skbearing.nn._published import PublishedNetwork
 from skbearing.nn._scaling import Arrays, learn_scaling
@@ -18,7 +19,6 @@ from skbearing.nn._window_rows import LabelledWindows, WindowRows, window_rows
 from skbearing.nn.fault_orders._augmentation import varied
 from skbearing.nn.fault_orders._evidence import (
     NO_FAULT,
-    check_rows,
     evidence,
     quiet_shares,
     states,
