@@ -57,6 +57,7 @@ _PATTERNS = {meaning: re.compile(pattern) for meaning, pattern in _NAMES.items()
 _PROCESS_WORD = re.compile(r"(temp|tmp|temperatur[ea]?|température|humidity|battery|温度)\d*")
 
 _BRACKETED = re.compile(r"(.*?)\s*(?:\[([^\[\]]*)\]|\(([^()]*)\))\s*")
+_FULL_WIDTH = str.maketrans("\uff08\uff09\uff3b\uff3d", "()[]")
 _SUFFIXED = re.compile(r"(.+?)(?:\s+in\s+|\s*/\s*|[\s_,]+)(\S+)")
 # Longer text is a sentence, and no name with a unit.
 _LONGEST_HEADING = 200
@@ -128,7 +129,7 @@ def split_unit(heading: str) -> tuple[str, str | None]:
     heading = heading.strip()
     if len(heading) > _LONGEST_HEADING:
         return heading, None
-    if match := _BRACKETED.fullmatch(heading):
+    if match := _BRACKETED.fullmatch(heading.translate(_FULL_WIDTH)):
         unit = (match[2] or match[3] or "").strip()
         # Round brackets also hold remarks, as in "Accel (drive end)".
         if match[2] is not None or is_unit(unit) or means(match[1], "time"):

@@ -274,3 +274,10 @@ def test_a_lone_zero_on_top_is_a_heading_a_sample_or_an_error(tmp_path):
     path.write_text("0\n0.5\n0.25\n-0.5\n")
     with pytest.raises(ValueError, match="lone 0 at line 1"):
         read_recording(path, fs=100)
+
+
+def test_a_unit_in_full_width_brackets(tmp_path):
+    path = tmp_path / "pump.csv"
+    path.write_text("时间\uff08ms\uff09,加速度\uff08g\uff09\n0,0.1\n0.5,-0.3\n1,0.2\n", "utf-8")
+    recording = read_recording(path)
+    assert (recording.fs, recording.unit) == (2000, "g")

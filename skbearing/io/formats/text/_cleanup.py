@@ -74,6 +74,9 @@ def ends_mid_number(text: str) -> bool:
     # Only a fixed number of decimals ends in zeros.
     if len(forms) == 1 and any(cell.endswith("0") for cell in above):
         return decimals < forms.pop()[0]
+    # Floats in full differ in length, but only a zero is that short.
+    if (fewest := min(forms)[0]) >= 6 and decimals <= fewest / 2 and last != "0.0":
+        return True
     sizes = [abs(float(cell.replace(",", ".").replace("\u2212", "-"))) for cell in above]
     lost_exponent = any(form[1] for form in forms) and PLAIN_NUMBER.fullmatch(last)
     return bool(lost_exponent and abs(float(last.replace(",", "."))) > 10 * max(sizes))
