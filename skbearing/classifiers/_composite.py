@@ -121,7 +121,7 @@ def final_step(estimator: Any, argument: str) -> tuple[str, Any]:
 def request_weights(estimator: Any) -> None:
     """Route sample weights to the classifiers and scores. Metadata routing must be on."""
     for part in parts_of(estimator):
-        if isinstance(part, FrozenEstimator | Pipeline):
+        if isinstance(part, FrozenEstimator):
             continue
         if has_fit_parameter(part, "sample_weight"):
             part.set_fit_request(sample_weight=is_classifier(part))
