@@ -193,8 +193,9 @@ def growth():
     calls["FaultFrequencyClassifier"] = lambda X: partial(physics.predict, X)
     detector = skb.HealthIndex().fit(rows(10, 24_576))
     calls["HealthIndex"] = lambda X: partial(detector.predict, X)
+    # Only the first row is surely healthy, and an alarm would add a diagnosis to each later one.
     calls["Monitor"] = lambda X: (
-        lambda: skb.Monitor(5).update(r.replace(time=t) for t, r in enumerate(X))
+        lambda: skb.Monitor(5).update(X[0].replace(time=t) for t in range(len(X)))
     )
     calls["Stream"] = lambda X: lambda: list(map(skb.Stream(np.std, FS).push, X))
     for model in list(classifiers()[2].values())[1:]:

@@ -51,10 +51,10 @@ def measure_severity(
     recording: Recording, scale: Scale, fault_hertz: dict[str, float], limits: Sequence[float]
 ) -> Severity:
     signals = np.atleast_2d(recording.samples)
-    hertz, power, table = levels(signals, recording.fs, scale, list(fault_hertz.values()))
+    hertz, tones, table = levels(signals, recording.fs, scale, list(fault_hertz.values()))
     velocity, peak, high, *envelopes = table.max(axis=0).tolist()
     zone = ZONES[np.searchsorted(limits, velocity, "right")]
-    spectrum = np.sqrt(1.5 * power[table[:, 0].argmax()])
+    spectrum = tones[table[:, 0].argmax()]
     by_part = dict(zip(fault_hertz, envelopes, strict=True))
     return Severity(velocity, zone, peak, high, by_part, hertz, spectrum)
 

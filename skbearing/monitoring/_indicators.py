@@ -17,7 +17,7 @@ from skbearing.diagnosis._signatures import signatures
 from skbearing.signal._demodulation import sine_window
 from skbearing.signal._kernel import kernel
 from skbearing.signal._noise_floor import power_of
-from skbearing.signal._severity import VELOCITY_BAND, segments
+from skbearing.signal._severity import VELOCITY_BAND, segment_starts, without_mean
 
 # As shares of half the sampling rate. Resonances lie high up, so the bands are finer there.
 _EDGES = np.array(
@@ -119,14 +119,15 @@ def _spectra_and_moments(signals: np.ndarray) -> tuple[np.ndarray, int, np.ndarr
     """Each bin's mean square, the FFT's length, and the second and fourth moments."""
     length = min(signals.shape[1], _LONGEST_SEGMENT)
     size, window = fft.next_fast_len(length, real=True), sine_window(length) ** 2
-    power, count = np.zeros((len(signals), size // 2 + 1)), 0
+    starts = segment_starts(signals.shape[1], length, 2)
+    power, count = np.zeros((len(signals), size // 2 + 1)), len(starts)
     second, fourth = np.zeros((2, len(signals)))
-    for segment in segments(signals, length):
+    for start in starts:
+        segment = without_mean(signals[:, start : start + length])
         power += power_of(fft.rfft(segment * window, size))
         segment *= segment
         second += segment.mean(axis=1)
         fourth += np.square(segment, out=segment).mean(axis=1)
-        count += 1
     power *= 2 / (count * size * float(window @ window))
     return power, size, second / count, fourth / count
 

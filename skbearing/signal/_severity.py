@@ -1,7 +1,6 @@
 """Vibration levels in physical units."""
 
 import math
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -50,7 +49,7 @@ def velocity_spectrum(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Compute the spectrum of the vibration's velocity, from 10 to 1,000 Hz.
 
-    Hann windows of up to about 4 s are averaged.
+    Windows of up to about 4 s are averaged.
 
     Parameters
     ----------
@@ -80,8 +79,8 @@ def velocity_spectrum(
     50.0 2.25
     """
     signals, axes = as_signals(x)
-    hertz, power, _ = levels(signals, check_positive("fs", fs), known_scale("x", unit, sensitivity))
-    return hertz, np.sqrt(1.5 * power).reshape(*axes, -1)  # the window's noise bandwidth
+    hertz, tones, _ = levels(signals, check_positive("fs", fs), known_scale("x", unit, sensitivity))
+    return hertz, tones.reshape(*axes, -1)
 
 
 def levels(
@@ -89,13 +88,18 @@ def levels(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Measure signals (signals, time), a segment at a time.
 
-    Gives the velocity band's frequencies, each bin's mean square in (mm/s)², and a table of
+    Gives the velocity band's frequencies, the RMS in mm/s of a tone on each, and a table of
     LEVELS and of the envelope's amplitude near some frequencies, which may be each signal's own.
     Accelerations are in g.
     """
     length = min(signals.shape[1], int(np.clip(_SEGMENT_SECONDS * fs, *_SEGMENT_SAMPLES)))
     size = fft.next_fast_len(length, real=True)
-    hertz, window = fft.rfftfreq(size, 1 / fs), sine_window(length) ** 2
+    starts = segment_starts(signals.shape[1], length, 2)
+    # Half-overlapping sine windows weigh all moments evenly. A short signal needs Hann's, which
+    # leaks less.
+    hertz, window = fft.rfftfreq(size, 1 / fs), sine_window(length) ** (1 + (len(starts) == 1))
+    # An envelope's lines are steady, so it needs no overlap.
+    demodulated = {*starts[::2], starts[-1]} if np.size(fault_hertz) else set()
     radians = 2 * np.pi * np.maximum(hertz, VELOCITY_BAND[0] / 2)
     to_g = scale.factor / STANDARD_GRAVITY * (radians if scale.quantity == "velocity" else 1.0)
     high = int(np.searchsorted(hertz, min(VELOCITY_BAND[1], fs / 8), "right"))
@@ -103,17 +107,18 @@ def levels(
         np.multiply(fault_hertz, size / fs), (len(signals), np.shape(fault_hertz)[-1])
     )
     power, envelope = np.zeros((2, len(signals), len(hertz)))
-    peak, count = np.zeros(len(signals)), 0
-    for segment in segments(signals, length):
+    peak = np.zeros(len(signals))
+    for start in starts:
+        segment = without_mean(signals[:, start : start + length])
         spectrum = fft.rfft(segment * window, size) * to_g
         power += power_of(spectrum)
-        if places.size:
-            envelope += _envelope_power(spectrum[:, high:], window, size)
+        if start in demodulated:
+            envelope += _envelope_power(spectrum[:, high:], window, size) / len(demodulated)
         if scale.quantity == "velocity":
             segment = _derivative(segment) * fs
-        peak, count = np.maximum(peak, np.abs(segment).max(axis=1, initial=0)), count + 1
-    to_mean_square = 2 / (count * size * float(window @ window))
-    power *= to_mean_square
+        peak = np.maximum(peak, np.abs(segment).max(axis=1, initial=0))
+    to_mean_square = 2 / (size * float(window @ window))
+    power *= to_mean_square / len(starts)
     band = (hertz >= VELOCITY_BAND[0]) & (hertz <= VELOCITY_BAND[1])
     velocity = power[:, band] * (1e3 * STANDARD_GRAVITY / radians[band]) ** 2
     table = [
@@ -122,17 +127,21 @@ def levels(
         np.sqrt(power[:, hertz > VELOCITY_BAND[1]].sum(axis=1)),
         *np.sqrt(2 * to_mean_square * _line_powers(envelope, places)).T,
     ]
-    return hertz[band], velocity, np.stack(table, axis=1)
+    noise_bandwidth = size * (window @ window) / window.sum() ** 2
+    return hertz[band], np.sqrt(noise_bandwidth * velocity), np.stack(table, axis=1)
 
 
-def segments(signals: np.ndarray, length: int) -> Iterator[np.ndarray]:
-    """Pieces without their mean. Squared Hann windows that overlap by two thirds sum evenly."""
-    last = signals.shape[1] - length
-    for start in np.linspace(0, last, math.ceil(3 * last / length) + 1).astype(int):
-        segment = signals[:, start : start + length]
-        segment = np.subtract(segment, segment[:, :1], dtype=np.float64)
-        segment -= segment.mean(axis=1, keepdims=True)
-        yield segment
+def segment_starts(n_samples: int, length: int, cover: int) -> list[int]:
+    """Evenly spaced from end to end, so that a sample lies in about ``cover`` segments."""
+    last = n_samples - length
+    return np.linspace(0, last, math.ceil(cover * last / length) + 1).astype(int).tolist()
+
+
+def without_mean(segment: np.ndarray) -> np.ndarray:
+    """In float64. A constant gives exact zeros."""
+    segment = np.subtract(segment, segment[:, :1], dtype=np.float64)
+    segment -= segment.mean(axis=1, keepdims=True)
+    return segment
 
 
 def _derivative(x: np.ndarray) -> np.ndarray:

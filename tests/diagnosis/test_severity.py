@@ -60,16 +60,27 @@ def test_zones_follow_iso_20816_3(group, support, zones):
         assert levels(recording, **settings).zone == "ABCD".index(zone)
 
 
-def test_the_envelope_is_measured_at_each_fault_frequency():
-    t, outer = np.arange(24_000) / 12_000, 3.5848 * 25
+@pytest.mark.parametrize("seconds", [2, 5, 13])
+def test_the_envelope_is_measured_at_each_fault_frequency(seconds):
+    t, outer = np.arange(seconds * 12_000) / 12_000, 3.5848 * 25
     x = 2 * (1 + 0.3 * np.cos(2 * np.pi * 0.99 * outer * t)) * np.sin(2 * np.pi * 3000 * t)
     found = levels(skb.Recording(x, 12_000, 1500, "6205", unit="g"))
     assert found.outer_envelope == pytest.approx(0.6, rel=0.02)
     assert found.inner_envelope < 0.01
 
 
-def test_the_velocity_spectrum_holds_each_tones_rms():
-    recording = tones("g", [25, 300], np.array([3, 4]))
+@pytest.mark.parametrize("start", [3, 4.2, 7.5])
+def test_a_burst_counts_the_same_wherever_it_comes(start):
+    t = np.arange(12 * 4000) / 4000
+    x = np.sqrt(24) * np.sin(2 * np.pi * 100 * t) * ((t >= start) & (t < start + 1))
+    # The first and last second are tapered away.
+    found = levels(skb.Recording(x, 4000, unit="mm/s")).velocity_rms
+    assert found == pytest.approx(np.sqrt(12 / 10), rel=0.01)
+
+
+@pytest.mark.parametrize("seconds", [2, 13])
+def test_the_velocity_spectrum_holds_each_tones_rms(seconds):
+    recording = tones("g", [25, 300], np.array([3, 4]), seconds=seconds)
     frequencies, velocities = velocity_spectrum(recording.samples, recording.fs, "g")
     assert_allclose(velocities[np.isin(frequencies, [25, 300])], [3, 4], rtol=0.005)
     assert (frequencies[0], frequencies[-1]) == (10, 1000)
