@@ -201,6 +201,8 @@ class SegmentClassifier(MetaEstimatorMixin, WindowClassifier):
         """A function of the estimator's rows, averaged over each recording's windows."""
         cut = self._cut(batch, self.hop)
         windows = each_window(batch, cut, metadata=self._passes_recordings)
+        if batch.array is not None and batch.array.strides[-1] != batch.array.itemsize:
+            windows = map(np.ascontiguousarray, windows)  # or each step would gather them anew
         count = max(1, _SAMPLES_PER_CALL // (self.length * self.n_channels_))
         calls = iter(lambda: list(islice(windows, count)), [])
         ends, done, totals = cut.segment_counts.cumsum(), 0, np.empty(0)

@@ -265,9 +265,10 @@ class Recording(Versioned):
 
     def _cut(self, windows: np.ndarray, hop: int) -> "Recording":
         """This metadata on windows (channels, segments, time), cut ``hop`` samples apart."""
-        earlier = getattr(self, "offsets", np.zeros(1))
-        steps = np.arange(windows.shape[1] // len(earlier)) * (hop * self._step)
-        return self._derive(windows, offsets=(earlier[:, None] + steps).ravel(), span=self._span)
+        offsets = np.arange(windows.shape[1]) * (hop * self._step)
+        if isinstance(self, Segments):
+            offsets = (self.offsets[:, None] + offsets[: len(offsets) // len(self.offsets)]).ravel()
+        return self._derive(windows, offsets=offsets, span=self._span)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> np.ndarray:
         if dtype is not None and np.dtype(dtype) == object:

@@ -99,7 +99,7 @@ def levels(
     # leaks less.
     hertz, window = fft.rfftfreq(size, 1 / fs), sine_window(length) ** (1 + (len(starts) == 1))
     # An envelope's lines are steady, so it needs no overlap.
-    demodulated = {*starts[::2], starts[-1]} if np.size(fault_hertz) else set()
+    demodulated = starts[::2] if np.size(fault_hertz) else []
     radians = 2 * np.pi * np.maximum(hertz, VELOCITY_BAND[0] / 2)
     to_g = scale.factor / STANDARD_GRAVITY * (radians if scale.quantity == "velocity" else 1.0)
     high = int(np.searchsorted(hertz, min(VELOCITY_BAND[1], fs / 8), "right"))
