@@ -1,6 +1,6 @@
 """The networks on bearings and machines that they have not seen, beside the physics and a peer.
 
-The parts are --fit (a minute), --table (an hour) and --ablate (half an hour). By default all run.
+The parts are --fit (a minute), --table (an hour) and --ablate (40 minutes). By default all run.
 """
 
 import argparse
