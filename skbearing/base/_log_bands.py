@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 
-from skbearing.core.batch import Batch, Windows
+from skbearing.core.batch import Batch, Windows, segment_starts
 
 # Wide enough that a line stays in its band when the speed changes by a few percent.
 _BANDS = 32
@@ -41,7 +41,7 @@ def training_bands(batch: Batch, codes: np.ndarray, length: int) -> tuple[np.nda
 def framed(samples: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray]:
     """All frames as (windows, starts, channels, time), and the starts of enough to cover it."""
     views = sliding_window_view(samples, length, axis=-1).swapaxes(1, 2)
-    return views, np.linspace(0, views.shape[1] - 1, -(-samples.shape[-1] // length)).astype(int)
+    return views, segment_starts(samples.shape[-1], length, 1)
 
 
 def _band_places(power: np.ndarray) -> np.ndarray:

@@ -83,6 +83,11 @@ def take_out_resampler(estimator: Any) -> tuple[Resampler | None, Any]:
     return found, rest
 
 
+def fit_resample(resampler: Resampler, X: Any) -> Any:
+    """One that was frozen is fitted already, and stays so."""
+    return resampler.transform(X) if hasattr(resampler, "fs_") else resampler.fit_transform(X)
+
+
 def _refuse_search_over(resampler: Resampler, search: Any) -> None:
     name = next(key for key, value in search.estimator.get_params().items() if value is resampler)
     grids = getattr(search, "param_grid", None) or getattr(search, "param_distributions", ())
@@ -105,6 +110,12 @@ def steps_of(fitted: Any) -> tuple[list[Any], Any]:
     *before, last = _active(fitted).values()
     later, model = steps_of(last)
     return [step for step in before if hasattr(step, "transform")] + later, model
+
+
+def passed_through(transformers: list[Any], X: Any) -> Any:
+    for transformer in transformers:
+        X = transformer.transform(X)
+    return X
 
 
 def final_step(estimator: Any, argument: str) -> tuple[str, Any]:
@@ -166,6 +177,4 @@ def is_familiar(model: Any, X: Any) -> np.ndarray:
     transformers, last = steps_of(model)
     if not hasattr(last, "is_familiar"):
         return np.ones(len(X), bool)
-    for transformer in transformers:
-        X = transformer.transform(X)
-    return last.is_familiar(X)
+    return last.is_familiar(passed_through(transformers, X))

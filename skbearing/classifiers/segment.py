@@ -17,7 +17,9 @@ from skbearing.classifiers._composite import (
     Threshold,
     apply_threshold,
     final_step,
+    fit_resample,
     parts_of,
+    passed_through,
     request_weights,
     starts_with_ours,
     steps_of,
@@ -173,8 +175,7 @@ class SegmentClassifier(MetaEstimatorMixin, WindowClassifier):
     def _read(self, X: Any, *, reset: bool = False) -> Batch:
         if (resampler := getattr(self, "resampler_", None)) is None:
             return super()._read(X, reset=reset)
-        learns = reset and not hasattr(resampler, "fs_")  # a frozen one is fitted
-        rows = resampler.fit_transform(X) if learns else resampler.transform(X)
+        rows = fit_resample(resampler, X) if reset else resampler.transform(X)
         batch = super()._read(rows, reset=reset)
         if reset and batch.array is not None:
             self.n_features_in_ = np.shape(X)[1]
@@ -234,9 +235,7 @@ class SegmentClassifier(MetaEstimatorMixin, WindowClassifier):
 
     def _ask_ours(self, method: str, windows: Any) -> np.ndarray:
         transformers, model = steps_of(self.estimator_)
-        for transformer in transformers:
-            windows = transformer.transform(windows)
-        return getattr(model, method)(model._read(windows))
+        return getattr(model, method)(model._read(passed_through(transformers, windows)))
 
     def _migrate(self, state: State, version: int) -> None:
         super()._migrate(state, version)

@@ -18,7 +18,7 @@ from skbearing.classifiers._templates import (
 from skbearing.core._checks import check_count
 from skbearing.core._format import State
 from skbearing.core._threads import thread_map
-from skbearing.core.batch import CHUNK_SAMPLES, Batch, Windows
+from skbearing.core.batch import CHUNK_SAMPLES, Batch, Windows, segment_starts
 
 _FRAMES_PER_CLASS = (100, 1000)
 _TRAINING_SAMPLES = 2**25  # of one channel, which bounds the memory
@@ -148,13 +148,12 @@ class SpectrumClassifier(WindowClassifier):
 
     def window_proba(self, windows: Windows) -> np.ndarray:
         count, _, length = windows.samples.shape
-        last = length - self.frame_length_
-        starts = np.linspace(0, last, -(-2 * last // self.frame_length_) + 1).astype(int)
+        starts = segment_starts(length, self.frame_length_, 2)
         frames = sliding_window_view(windows.samples, self.frame_length_, axis=-1)
         step = max(1, CHUNK_SAMPLES // self.frame_length_)
         totals = np.zeros((count, len(self.classes_)))
         for first in range(0, len(starts), step):
-            some = frames[:, :, starts[first : first + step]] if last else frames
+            some = frames[:, :, starts[first : first + step]] if len(starts) > 1 else frames
             totals += self._frame_proba(some).reshape(count, -1, len(self.classes_)).sum(axis=1)
         return totals / len(starts)
 

@@ -31,6 +31,12 @@ def chunk_capacity(samples: int, for_fft: bool) -> int:
     return max(least, CHUNK_SAMPLES // samples)
 
 
+def segment_starts(n_samples: int, length: int, cover: int) -> np.ndarray:
+    """Evenly spaced from end to end, so that a sample lies in about ``cover`` segments."""
+    last = n_samples - length
+    return np.linspace(0, last, math.ceil(cover * last / length) + 1).astype(int)
+
+
 def expect_temporaries(samples: np.ndarray) -> None:
     """Before work on many samples, take and free once the memory that its temporaries will need.
 

@@ -9,11 +9,18 @@ from sklearn.utils import Bunch, check_random_state
 
 from skbearing.core._checks import check_choice, check_count, check_names, check_positive
 from skbearing.core._public import public
-from skbearing.core.bearing import PARTS, Bearing, as_bearing
+from skbearing.core.bearing import PARTS, Bearing
 from skbearing.core.recording import Recording
 from skbearing.datasets._bunch import make_bunch
 from skbearing.datasets._disturbances import DISTURBANCES, Scene, complete_machine
-from skbearing.datasets._vibration import background, draw_housing, fault_impacts, mount, ring
+from skbearing.datasets._vibration import (
+    background,
+    check_settings,
+    draw_housing,
+    fault_impacts,
+    mount,
+    ring,
+)
 
 _NEIGHBOUR = 0.3  # the share of a fault's vibration that reaches the other sensors
 
@@ -71,15 +78,11 @@ def make_runs_to_failure(
     >>> runs.frame.groupby("asset").fault.last().tolist()
     ['outer', 'inner']
     """
-    n_samples = round(check_positive("duration", duration) * check_positive("fs", fs))
-    check_count("duration * fs", n_samples, 2)
-    check_positive("rpm", rpm)
+    n_samples, geometry = check_settings(duration, fs, rpm, bearing)
     check_positive("interval", interval)
     for name, share in (("speed_change", speed_change), ("load_change", load_change)):
         if check_positive(name, share, allow_zero=True) >= 1:
             raise ValueError(f"{name} must be below 1, got {share}.")
-    if (geometry := as_bearing(bearing)) is None:
-        raise ValueError("bearing must be a Bearing or a catalogue name, got None.")
     parts = [faults] if isinstance(faults, str) else list(faults)
     for part in parts or [""]:
         check_choice("faults", part, ("normal", *PARTS))

@@ -6,14 +6,21 @@ from typing import Any
 import numpy as np
 from sklearn.utils import Bunch, check_random_state
 
-from skbearing.core._checks import check_choice, check_count, check_names, check_positive
+from skbearing.core._checks import check_choice, check_count, check_names
 from skbearing.core._public import public
-from skbearing.core.bearing import PARTS, Bearing, as_bearing
+from skbearing.core.bearing import PARTS, Bearing
 from skbearing.core.machine import Machine, as_machine
 from skbearing.core.recording import Recording
 from skbearing.datasets._bunch import make_bunch
 from skbearing.datasets._disturbances import DISTURBANCES, Scene, complete_machine
-from skbearing.datasets._vibration import background, draw_housing, fault_impacts, mount, ring
+from skbearing.datasets._vibration import (
+    background,
+    check_settings,
+    draw_housing,
+    fault_impacts,
+    mount,
+    ring,
+)
 
 _SPEED_CHANGES = ("drift", "ramp")
 
@@ -92,12 +99,7 @@ def make_bearing_recordings(
     >>> len(data.recordings), data.frame.bearing_id.nunique()
     (24, 12)
     """
-    n_samples = round(check_positive("duration", duration) * check_positive("fs", fs))
-    check_count("duration * fs", n_samples, 2)
-    check_positive("rpm", rpm)
-    geometry = as_bearing(bearing)
-    if geometry is None:
-        raise ValueError("bearing must be a Bearing or a catalogue name, got None.")
+    n_samples, geometry = check_settings(duration, fs, rpm, bearing)
     names = check_names("disturbances", disturbances or None, [*DISTURBANCES, *_SPEED_CHANGES], ())
     rng = np.random.default_rng(check_random_state(random_state).randint(2**31))
     machine = complete_machine(as_machine(machine), names, rng.spawn(1)[0])

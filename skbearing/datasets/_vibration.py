@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.signal import lfilter
 
-from skbearing.core.bearing import Bearing
+from skbearing.core._checks import check_count, check_positive
+from skbearing.core.bearing import Bearing, as_bearing
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,18 @@ class Assembly:
     teeth: int
     severity: float
     slip: float  # mean shortfall of the cage's speed
+
+
+def check_settings(
+    duration: float, fs: float, rpm: float, bearing: Bearing | str
+) -> tuple[int, Bearing]:
+    """Give the samples in a recording, and the geometry."""
+    n_samples = round(check_positive("duration", duration) * check_positive("fs", fs))
+    check_count("duration * fs", n_samples, 2)
+    check_positive("rpm", rpm)
+    if (geometry := as_bearing(bearing)) is None:
+        raise ValueError("bearing must be a Bearing or a catalogue name, got None.")
+    return n_samples, geometry
 
 
 def draw_housing(n_channels: int, rng: np.random.Generator) -> np.ndarray:

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 from skbearing.base.classifier import per_row
-from skbearing.classifiers._composite import take_out_resampler
+from skbearing.classifiers._composite import fit_resample, take_out_resampler
 from skbearing.classifiers.segment import SegmentClassifier
 from skbearing.core._input import as_batch
 from skbearing.core._public import public
@@ -98,8 +98,8 @@ def leakage_report(
         raise ValueError("leakage_report cuts whole recordings into windows: give their length.")
     if is_wrapped or len({run.fs for run in as_batch(X).runs}) > 1:
         resampler, estimator = take_out_resampler(clone(estimator))
-        if resampler is not None:  # a frozen one is fitted
-            X = resampler.transform(X) if hasattr(resampler, "fs_") else resampler.fit_transform(X)
+        if resampler is not None:
+            X = fit_resample(resampler, X)
     windows, labels, owners = segment(X, y, length=length, hop=hop)
     bearings = None if groups is None else per_row("groups", groups, as_batch(X))[owners]
     splitters = [

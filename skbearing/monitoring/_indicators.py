@@ -10,14 +10,14 @@ from scipy import fft
 
 from skbearing.core._threads import thread_map
 from skbearing.core._units import physical_scale
-from skbearing.core.batch import chunk_capacity, expect_temporaries
+from skbearing.core.batch import chunk_capacity, expect_temporaries, segment_starts
 from skbearing.core.recording import Recording
 from skbearing.diagnosis._envelopes import band_envelopes
 from skbearing.diagnosis._signatures import signatures
 from skbearing.signal._demodulation import sine_window
 from skbearing.signal._kernel import kernel
 from skbearing.signal._noise_floor import power_of
-from skbearing.signal._severity import VELOCITY_BAND, segment_starts, without_mean
+from skbearing.signal._severity import VELOCITY_BAND, without_mean
 
 # As shares of half the sampling rate. Resonances lie high up, so the bands are finer there.
 _EDGES = np.array(
@@ -148,7 +148,7 @@ def _combs(signals: np.ndarray, rates: np.ndarray, kind: _Kind) -> np.ndarray:
     frames = envelopes.levels.shape[1]
     length = int(min(frames, max(8, _SEGMENT_TURNS / envelopes.step / kind.shaft)))
     size, window = fft.next_fast_len(3 * length, real=True), sine_window(length)
-    starts = np.linspace(0, frames - length, math.ceil(frames / length)).astype(int)
+    starts = segment_starts(frames, length, 1)
     # The views depend on the speed, so take the narrowest about each of some fixed frequencies.
     bands = 2 * envelopes.bands[: len(envelopes.bands) // count]
     nearest = np.abs(bands - _RESONANCES[:, None, None]).max(axis=2).argmin(axis=1)

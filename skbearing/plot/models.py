@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
-from skbearing.classifiers._composite import Threshold, steps_of
+from skbearing.classifiers._composite import Threshold, passed_through, steps_of
 from skbearing.classifiers.segment import SegmentClassifier
 from skbearing.plot._display import BLUE, GREEN, INK, VERMILION, Display, literal, styles
 
@@ -31,8 +31,7 @@ def _unwrapped(estimator: Any) -> Any:
 def _features(estimator: Any, X: Any) -> Any:
     """What a model makes of each row before it decides, averaged over any windows."""
     transformers, model = steps_of(estimator)
-    for transformer in transformers:
-        X = transformer.transform(X)
+    X = passed_through(transformers, X)
     if isinstance(model, SegmentClassifier):
         return model._mean(partial(_features, model.estimator_), model._read(X))
     if isinstance(model, Threshold):

@@ -1,7 +1,5 @@
 """Vibration levels in physical units."""
 
-import math
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import fft
@@ -9,6 +7,7 @@ from scipy import fft
 from skbearing.core._checks import check_choice, check_positive
 from skbearing.core._public import public
 from skbearing.core._units import STANDARD_GRAVITY, Scale, physical_scale
+from skbearing.core.batch import segment_starts
 from skbearing.signal._demodulation import sine_window
 from skbearing.signal._kernel import as_signals
 from skbearing.signal._noise_floor import power_of
@@ -94,7 +93,7 @@ def levels(
     """
     length = min(signals.shape[1], int(np.clip(_SEGMENT_SECONDS * fs, *_SEGMENT_SAMPLES)))
     size = fft.next_fast_len(length, real=True)
-    starts = segment_starts(signals.shape[1], length, 2)
+    starts = segment_starts(signals.shape[1], length, 2).tolist()
     # Half-overlapping sine windows weigh all moments evenly. A short signal needs Hann's, which
     # leaks less.
     hertz, window = fft.rfftfreq(size, 1 / fs), sine_window(length) ** (1 + (len(starts) == 1))
@@ -129,12 +128,6 @@ def levels(
     ]
     noise_bandwidth = size * (window @ window) / window.sum() ** 2
     return hertz[band], np.sqrt(noise_bandwidth * velocity), np.stack(table, axis=1)
-
-
-def segment_starts(n_samples: int, length: int, cover: int) -> list[int]:
-    """Evenly spaced from end to end, so that a sample lies in about ``cover`` segments."""
-    last = n_samples - length
-    return np.linspace(0, last, math.ceil(cover * last / length) + 1).astype(int).tolist()
 
 
 def without_mean(segment: np.ndarray) -> np.ndarray:
